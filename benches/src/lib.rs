@@ -1,0 +1,1 @@
+//! Benchmarks of Clastic beside raw calls and its peers.

@@ -1,0 +1,1 @@
+//! Owned OpenCL handles, typed queries and memory ordered by references.

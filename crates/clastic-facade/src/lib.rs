@@ -1,0 +1,1 @@
+//! OpenCL for Rust: checked launches, graphs and kernels in safe Rust.

@@ -1,0 +1,1 @@
+//! The kernel IR of Clastic: verifier, optimiser, fuser and OpenCL C emitter.

@@ -1,0 +1,1 @@
+//! Checked OpenCL kernel launches and replayable graphs.

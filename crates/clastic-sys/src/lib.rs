@@ -1,0 +1,1 @@
+//! The OpenCL library, opened at run time.

@@ -1,0 +1,1 @@
+//! A stand-in OpenCL library that forwards to the real one, counts and misbehaves.
