@@ -1,0 +1,3 @@
+//! The `data` module.
+
+pub(crate) mod hidden {}

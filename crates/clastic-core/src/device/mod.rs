@@ -1,0 +1,3 @@
+//! The `device` module.
+
+pub(crate) mod hidden {}

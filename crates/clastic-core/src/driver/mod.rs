@@ -1,0 +1,9 @@
+//! Calling the driver and owning what it returns.
+
+mod call;
+mod handle;
+mod status;
+
+pub use call::{check, library};
+pub use handle::{HandleKind, Owned, kind};
+pub(crate) use status::explain;

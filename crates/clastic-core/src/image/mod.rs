@@ -1,0 +1,3 @@
+//! The `image` module.
+
+pub(crate) mod hidden {}

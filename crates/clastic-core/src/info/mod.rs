@@ -1,0 +1,3 @@
+//! The `info` module.
+
+pub(crate) mod hidden {}

@@ -1,0 +1,3 @@
+//! The `interop` module.
+
+pub(crate) mod hidden {}

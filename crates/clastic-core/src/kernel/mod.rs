@@ -1,0 +1,3 @@
+//! The `kernel` module.
+
+pub(crate) mod hidden {}

@@ -1,0 +1,3 @@
+//! The `program` module.
+
+pub(crate) mod hidden {}

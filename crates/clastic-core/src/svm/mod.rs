@@ -1,0 +1,3 @@
+//! The `svm` module.
+
+pub(crate) mod hidden {}
