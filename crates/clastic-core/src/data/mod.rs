@@ -1,3 +1,18 @@
-//! The `data` module.
+//! Plain data that the host and a device lay out alike.
 
-pub(crate) mod hidden {}
+mod declaration;
+mod device_copy;
+mod element;
+mod lane;
+mod scalar;
+mod vector;
+
+pub use device_copy::DeviceCopy;
+pub use vector::*;
+
+pub(crate) mod hidden {
+    pub use super::declaration::{c_identifier, declarations};
+    pub use super::device_copy::{bytes_of, bytes_of_mut};
+    pub use super::element::{ElementType, Field, Shape};
+    pub use super::scalar::Scalar;
+}

@@ -1,3 +1,16 @@
-//! The `device` module.
+//! Platforms and devices: finding them, choosing one, and splitting one.
+
+mod discovery;
+mod handle;
+mod partition;
+mod platform;
+mod timer;
+mod version;
+
+pub use handle::Device;
+pub use partition::Partition;
+pub use platform::Platform;
+pub use timer::Timestamps;
+pub use version::Version;
 
 pub(crate) mod hidden {}

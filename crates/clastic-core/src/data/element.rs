@@ -1,0 +1,98 @@
+//! The layout of a [`DeviceCopy`](super::DeviceCopy) type, as data.
+
+use std::fmt;
+
+use super::scalar::Scalar;
+
+/// A type's layout. `Display` gives its name in Rust.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct ElementType {
+    /// The size in bytes.
+    pub size: usize,
+    /// The alignment on the host, in bytes.
+    pub align: usize,
+    /// What the type is made of.
+    pub shape: Shape,
+}
+
+/// What a type is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    /// One number.
+    Scalar(Scalar),
+    /// A vector and its number of lanes.
+    Vector(Scalar, u8),
+    /// An array and its length.
+    Array(&'static ElementType, usize),
+    /// A struct without padding.
+    Struct {
+        /// The name in Rust.
+        name: &'static str,
+        /// The fields, by increasing offset.
+        fields: &'static [Field],
+    },
+}
+
+/// A field of a struct.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    /// The name in Rust, or `_0`, `_1` and so on in a tuple struct.
+    pub name: &'static str,
+    /// The distance from the start of the struct, in bytes.
+    pub offset: usize,
+    /// The field's type.
+    pub ty: &'static ElementType,
+}
+
+impl Field {
+    /// Describes a field.
+    pub const fn new(name: &'static str, offset: usize, ty: &'static ElementType) -> Self {
+        Self { name, offset, ty }
+    }
+}
+
+impl ElementType {
+    /// Describes a struct.
+    pub const fn structure(
+        name: &'static str,
+        size: usize,
+        align: usize,
+        fields: &'static [Field],
+    ) -> Self {
+        Self {
+            size,
+            align,
+            shape: Shape::Struct { name, fields },
+        }
+    }
+
+    pub(super) const fn of<T>(shape: Shape) -> Self {
+        Self {
+            size: size_of::<T>(),
+            align: align_of::<T>(),
+            shape,
+        }
+    }
+
+    /// What is left when every level of array is taken off.
+    pub const fn innermost(&self) -> &Self {
+        match self.shape {
+            Shape::Array(element, _) => element.innermost(),
+            _ => self,
+        }
+    }
+}
+
+impl fmt::Display for ElementType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.shape {
+            Shape::Scalar(scalar) => f.write_str(scalar.rust_name()),
+            Shape::Vector(scalar, lanes) => {
+                let (initial, rest) = scalar.c_name().split_at(1);
+                write!(f, "{}{rest}{lanes}", initial.to_uppercase())
+            }
+            Shape::Array(element, len) => write!(f, "[{element}; {len}]"),
+            Shape::Struct { name, .. } => f.write_str(name),
+        }
+    }
+}
