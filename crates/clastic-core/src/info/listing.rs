@@ -77,7 +77,8 @@ pub(super) use values;
 
 values! {
     bool => |value| Value::Bool(*value);
-    u8, u32, u64, usize => |value| Value::Number(*value as u64);
+    u64 => |value| Value::Number(*value);
+    u8, u32, usize => |value| Value::Number(*value as u64);
     i32, isize => |value| Value::Signed(*value as i64);
     String => |text| Value::Text(text.clone());
     CString => |text| Value::Text(text.to_string_lossy().into_owned());
