@@ -1,7 +1,7 @@
 //! Counts, faults and rewritten replies.
 
 use std::ffi::c_void;
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -192,6 +192,14 @@ fn a_failed_command_shows_only_in_events() {
         ));
         assert_eq!(CL_OUT_OF_RESOURCES, status);
 
+        // Oclgrind calls back only for commands that have yet to run.
+        let mut event = null_mut();
+        cl!(clEnqueueMarkerWithWaitList(
+            session.queue,
+            0,
+            null(),
+            &mut event
+        ));
         let (sender, statuses) = mpsc::channel::<cl_int>();
         let sender = Box::into_raw(Box::new(sender)).cast();
         for swallow in [true, false] {
@@ -201,6 +209,7 @@ fn a_failed_command_shows_only_in_events() {
                 CL_SUCCESS
             );
         }
+        cl!(clFinish(session.queue));
         assert_eq!(
             statuses.recv_timeout(Duration::from_secs(60)),
             Ok(CL_OUT_OF_RESOURCES)

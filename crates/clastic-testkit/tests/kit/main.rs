@@ -2,6 +2,7 @@
 
 mod calls;
 mod isolation;
+mod oclgrind;
 mod raw;
 
 #[global_allocator]

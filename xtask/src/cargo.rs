@@ -1,0 +1,141 @@
+//! Builds the workspace, and finds what was built.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::packages;
+use crate::process::Run;
+
+/// The only feature that links OpenCL, and so needs development files.
+const PEERS: &str = "clastic-benches/peers";
+
+/// The workspace's folder.
+pub fn root() -> PathBuf {
+    let xtask = env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());
+    Path::new(&xtask)
+        .parent()
+        .expect("xtask is in the workspace")
+        .into()
+}
+
+/// A cargo command on this workspace. It runs in the user's folder, so that relative paths keep their meaning.
+pub fn command(verb: &str) -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo
+        .arg(verb)
+        .arg("--manifest-path")
+        .arg(root().join("Cargo.toml"));
+    cargo
+}
+
+/// `cargo test` on the whole workspace, with every feature that needs no development files.
+pub fn tests() -> Result<Command> {
+    let metadata = command("metadata")
+        .args(["--no-deps", "--format-version", "1"])
+        .read()?;
+    let metadata: Value = serde_json::from_str(&metadata)?;
+    let mut features = Vec::new();
+    for package in metadata["packages"]
+        .as_array()
+        .context("cargo lists no packages")?
+    {
+        let name = package["name"].as_str().context("a package has no name")?;
+        let own = package["features"].as_object().into_iter().flatten();
+        features.extend(own.map(|(feature, _)| format!("{name}/{feature}")));
+    }
+    features.retain(|feature| feature != PEERS);
+    let mut cargo = command("test");
+    cargo.args(["--workspace", "--features", &features.join(",")]);
+    Ok(cargo)
+}
+
+/// An optimised cargo command on the benchmarks, with `ocl` and `opencl3`.
+pub fn with_peers(verb: &str) -> Result<Command> {
+    if cfg!(target_os = "linux") {
+        // The compiler answers with a full path only if the linker would find the file.
+        let found = Command::new("cc")
+            .arg("-print-file-name=libOpenCL.so")
+            .read()?;
+        if !found.starts_with('/') {
+            packages::install(
+                "The `ocl` crate links libOpenCL.so",
+                &["ocl-icd-opencl-dev"],
+            )?;
+        }
+    }
+    let mut cargo = command(verb);
+    cargo.args([
+        "--release",
+        "--package",
+        "clastic-benches",
+        "--features",
+        PEERS,
+    ]);
+    Ok(cargo)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// Tests that need neither cargo nor the compiler's libraries.
+    Test,
+    /// The test kit's shared library.
+    Kit,
+    Example,
+    Bench,
+    Program,
+}
+
+/// A file that cargo has built.
+pub struct Artifact {
+    pub role: Role,
+    /// The folder of its package, such as `clastic-core`.
+    pub package: String,
+    pub name: String,
+    pub path: PathBuf,
+}
+
+/// Runs a cargo command that only builds, and returns what can run without cargo.
+pub fn build(cargo: &mut Command) -> Result<Vec<Artifact>> {
+    let messages = cargo
+        .arg("--message-format=json-render-diagnostics")
+        .read()?;
+    let messages = messages
+        .lines()
+        .filter_map(|line| serde_json::from_str(line).ok());
+    Ok(messages.filter_map(|message| artifact(&message)).collect())
+}
+
+fn artifact(message: &Value) -> Option<Artifact> {
+    let name = message["target"]["name"].as_str()?;
+    let manifest = Path::new(message["manifest_path"].as_str()?);
+    let package = manifest.parent()?.file_name()?.to_str()?;
+    let is_test = message["profile"]["test"] == true;
+    let role = match message["target"]["kind"][0].as_str()? {
+        "proc-macro" | "custom-build" => return None,
+        "bench" => Role::Bench,
+        _ if is_test && (name.starts_with("compile_fail") || package == "xtask") => return None,
+        _ if is_test => Role::Test,
+        _ if name == "clastic_testkit" => Role::Kit,
+        "example" => Role::Example,
+        _ => Role::Program,
+    };
+    let path = if role == Role::Kit {
+        let mut files = message["filenames"]
+            .as_array()?
+            .iter()
+            .filter_map(Value::as_str);
+        files.find(|file| file.ends_with(env::consts::DLL_SUFFIX))?
+    } else {
+        message["executable"].as_str()?
+    };
+    Some(Artifact {
+        role,
+        package: package.into(),
+        name: name.into(),
+        path: path.into(),
+    })
+}
