@@ -1,0 +1,170 @@
+//! A kernel with its parameters, arrays, fault sites and helper functions, before verification.
+
+use la_arena::{Arena, Idx};
+
+use super::{Function, Item, Layout, Memory, Op, Reduction, Type};
+use crate::fault::Site;
+
+/// A function of a [`Module`].
+pub type FunctionId = Idx<Function>;
+/// An array of a [`Module`].
+pub type ArrayId = Idx<Array>;
+/// A fault site of a [`Module`].
+pub type SiteId = Idx<Site>;
+
+/// The group of a kernel that asks about its group without declaring one.
+const IMPLIED_GROUP: [u32; 3] = [64, 1, 1];
+
+/// What a work-item may do with a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ParamKind {
+    /// `T`: read the value.
+    Value,
+    /// `&T`: read its own element.
+    In,
+    /// `&mut T`: read and write its own element.
+    InOut,
+    /// `&[T]`: read any element.
+    Slice,
+    /// `&[Atomic<T>]`: update any element atomically.
+    Atomic,
+    /// `&mut Sum<T>`, `Min` or `Max`: contribute.
+    Reduce(Reduction),
+}
+
+impl ParamKind {
+    /// Whether a launch may change the buffer.
+    pub fn is_written(self) -> bool {
+        matches!(self, Self::InOut | Self::Atomic | Self::Reduce(_))
+    }
+
+    /// Whether each item has one element of the buffer to itself.
+    pub fn is_own(self) -> bool {
+        matches!(self, Self::In | Self::InOut)
+    }
+
+    /// The word for it in the text form.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Value => "value",
+            Self::In => "in",
+            Self::InOut => "inout",
+            Self::Slice => "slice",
+            Self::Atomic => "atomic",
+            Self::Reduce(reduction) => reduction.name(),
+        }
+    }
+}
+
+/// A parameter of the kernel.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Param {
+    /// The name that the user gave it.
+    pub name: String,
+    /// How it is accessed.
+    pub kind: ParamKind,
+    /// The value, or one element of the buffer.
+    pub layout: Layout,
+}
+
+/// An array of scalars.
+#[derive(Clone, Debug)]
+pub struct Array {
+    /// The type of each element.
+    pub ty: Type,
+    /// Where it lives.
+    pub kind: ArrayKind,
+}
+
+/// Where an array lives.
+#[derive(Clone, Debug)]
+pub enum ArrayKind {
+    /// Each item has this many elements, zero when it starts.
+    Private(u32),
+    /// One element for each item of the group.
+    Shared,
+    /// A table with these bits.
+    Constant(Vec<u64>),
+}
+
+/// A kernel that has not been verified.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// The name that the user gave the kernel.
+    pub name: String,
+    /// Its parameters.
+    pub params: Vec<Param>,
+    /// The group size that it declares.
+    pub group: Option<[u32; 3]>,
+    /// Whether floats may be contracted and approximated.
+    pub fast_math: bool,
+    /// Whether the loops already have the exits that a faulting item takes.
+    pub explicit_exits: bool,
+    /// The arrays that its functions use.
+    pub arrays: Arena<Array>,
+    /// What its checks report.
+    pub sites: Arena<Site>,
+    /// Helpers, each before its callers, and last the kernel's body.
+    pub functions: Arena<Function>,
+}
+
+impl Module {
+    /// A module with no function yet.
+    pub fn new(name: impl Into<String>, params: Vec<Param>) -> Self {
+        Self {
+            name: name.into(),
+            params,
+            ..Self::default()
+        }
+    }
+
+    /// The kernel's body. A verified module has one.
+    pub(crate) fn body(&self) -> &Function {
+        self.functions
+            .values()
+            .next_back()
+            .expect("a verified module has a body")
+    }
+
+    /// The group size that its meaning depends on.
+    pub(crate) fn required_group(&self) -> Option<[u32; 3]> {
+        use Item::*;
+        let asks = |op| {
+            matches!(
+                op,
+                Op::Item(LocalId(_) | LocalSize(_) | GroupId(_) | NumGroups(_))
+            )
+        };
+        let mut ops = self.functions.values().flat_map(Function::ops);
+        self.group
+            .or_else(|| ops.any(asks).then_some(IMPLIED_GROUP))
+    }
+
+    /// Whether its items meet at barriers, so that padding items run the body too.
+    pub(crate) fn shares(&self) -> bool {
+        self.body().ops().any(|op| matches!(op, Op::Share(..)))
+    }
+
+    pub(crate) fn array_len(&self, array: ArrayId) -> u64 {
+        match &self.arrays[array].kind {
+            ArrayKind::Private(len) => (*len).into(),
+            ArrayKind::Shared => self.group.map_or(1, |group| {
+                group
+                    .iter()
+                    .fold(1, |items: u64, &side| items.saturating_mul(side.into()))
+            }),
+            ArrayKind::Constant(table) => table.len() as u64,
+        }
+    }
+
+    /// The type of a field of an element, if there is such a memory and such a field.
+    pub(crate) fn field_type(&self, memory: Memory, field: usize) -> Option<Type> {
+        match memory {
+            Memory::Param(param) => Some(self.params.get(param)?.layout.fields.get(field)?.ty),
+            Memory::Array(array) => {
+                let exists = (array.into_raw().into_u32() as usize) < self.arrays.len();
+                (exists && field == 0).then(|| self.arrays[array].ty)
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Transformations of a function.
+
+mod prune;
+
+pub(crate) use prune::prune;

@@ -1,0 +1,3 @@
+//! The text form of a module.
+
+mod print;
