@@ -88,6 +88,11 @@ impl Dominators {
         &self.order
     }
 
+    /// Whether `outer` is `inner` or an ancestor of it.
+    pub fn dominates(&self, outer: Block, inner: Block) -> bool {
+        self.subtree[outer].contains(&self.subtree[inner].start)
+    }
+
     /// The block that defines a value, and the position there. Constants have none.
     pub fn home(&self, value: Value) -> Option<(Block, usize)> {
         self.homes.get(value).copied()
@@ -99,7 +104,7 @@ impl Dominators {
             if home == block {
                 position < at
             } else {
-                self.subtree[home].contains(&self.subtree[block].start)
+                self.dominates(home, block)
                     || (position == 0 && self.headers.get(block) == Some(&home))
             }
         })

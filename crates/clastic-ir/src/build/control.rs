@@ -102,7 +102,12 @@ impl Builder<'_> {
         let mut frame = self.frames.pop().expect("a selection is open");
         frame.exits.extend(self.exit());
         if let (Some(opener), false) = (frame.opener, frame.exits.is_empty()) {
-            let block = self.join(frame.exits, frame.outer_values, BlockUse::Merge);
+            let block = self.join(
+                frame.exits,
+                frame.before.len(),
+                frame.outer_values,
+                BlockUse::Merge,
+            );
             if let Terminator::If { merge, .. } = &mut self.function[opener].end {
                 *merge = Some(block);
             }
@@ -195,9 +200,11 @@ impl Builder<'_> {
         let continues = std::mem::take(&mut self.innermost_loop().continues);
         if let (Some(frame), false) = (self.frames.last(), continues.is_empty()) {
             // The header's parameters are the first values of the loop, and the latch sees them.
+            let carried = frame.before.len();
             self.join(
                 continues,
-                frame.outer_values + frame.before.len(),
+                carried,
+                frame.outer_values + carried,
                 BlockUse::ContinueTarget,
             );
         }
@@ -231,9 +238,14 @@ impl Builder<'_> {
     fn close_loop(&mut self) {
         let escapes = std::mem::take(&mut self.innermost_loop().escapes);
         let frame = self.frames.pop().expect("a loop is open");
-        self.vars = frame.before;
+        self.vars.clone_from(&frame.before);
         let Some(opener) = frame.opener else { return };
-        let block = self.join(frame.exits, frame.outer_values, BlockUse::Merge);
+        let block = self.join(
+            frame.exits,
+            frame.before.len(),
+            frame.outer_values,
+            BlockUse::Merge,
+        );
         if let Terminator::Loop { merge, .. } = &mut self.function[opener].end {
             *merge = block;
         }
@@ -283,8 +295,15 @@ impl Builder<'_> {
         })
     }
 
-    /// Makes the block where `exits` meet and enters it. It sees the first `visible` values.
-    fn join(&mut self, exits: Vec<Exit>, visible: usize, mark: BlockUse) -> Block {
+    /// Makes the block where `exits` meet and enters it. It sees the first `visible` values, and the
+    /// first `outer_vars` variables are older than the construct.
+    fn join(
+        &mut self,
+        exits: Vec<Exit>,
+        outer_vars: usize,
+        visible: usize,
+        mark: BlockUse,
+    ) -> Block {
         let to = self.function.add_block(Some(mark));
         self.block = Some(to);
         let mut args = vec![Vec::new(); exits.len()];
@@ -292,7 +311,7 @@ impl Builder<'_> {
         let Some(declared) = declared else { return to };
         self.vars.clear();
         let mut incoming = Vec::new();
-        for var in 0..declared {
+        for var in 0..if self.nested { outer_vars } else { declared } {
             let ty = self.var_types[var];
             incoming.clear();
             incoming.extend(

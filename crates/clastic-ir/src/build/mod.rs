@@ -31,6 +31,8 @@ pub struct Builder<'m> {
     /// What each variable holds here. Those past the end hold zero.
     vars: Vec<Value>,
     frames: Vec<control::Frame>,
+    /// Whether a variable declared inside a construct ends with it.
+    nested: bool,
 }
 
 impl<'m> Builder<'m> {
@@ -49,6 +51,16 @@ impl<'m> Builder<'m> {
             var_types: Vec::new(),
             vars: Vec::new(),
             frames: Vec::new(),
+            nested: false,
+        }
+    }
+
+    /// Starts a kernel's body in which no variable outlives the construct that declares it. Passes declare many,
+    /// and [forget](Self::forget_variables) them so that each construct carries only a few.
+    pub(crate) fn nested(module: &'m mut Module) -> Self {
+        Self {
+            nested: true,
+            ..Self::new(module, &[])
         }
     }
 
@@ -163,6 +175,24 @@ impl<'m> Builder<'m> {
         let inst = self.function.add_value(op, ty, args);
         self.function[block].insts.push(inst);
         inst
+    }
+
+    pub(crate) fn function(&self) -> &Function {
+        &self.function
+    }
+
+    pub(crate) fn is_reachable(&self) -> bool {
+        self.block.is_some()
+    }
+
+    pub(crate) fn variable_count(&self) -> usize {
+        self.var_types.len()
+    }
+
+    /// Ends all but the first `count` variables.
+    pub(crate) fn forget_variables(&mut self, count: usize) {
+        self.var_types.truncate(count);
+        self.vars.truncate(count);
     }
 
     fn declare_all(&mut self) {

@@ -174,6 +174,16 @@ impl Function {
         returned.unwrap_or_default()
     }
 
+    /// The block that follows at the same depth, past any construct that this one opens.
+    pub(crate) fn block_after(&self, block: Block) -> Option<Block> {
+        match self[block].end {
+            Terminator::Jump { to, .. } => self[to].mark.is_none().then_some(to),
+            Terminator::If { merge, .. } => merge,
+            Terminator::Loop { merge: next, .. } | Terminator::Call { next, .. } => Some(next),
+            Terminator::Return(_) => None,
+        }
+    }
+
     pub(crate) fn add_value(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         self.values.alloc(Node {
             op,

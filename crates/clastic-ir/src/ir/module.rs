@@ -157,6 +157,14 @@ impl Module {
         }
     }
 
+    /// The bytes that the arrays of one kind take together.
+    pub(crate) fn array_bytes(&self, is_kind: impl Fn(&ArrayKind) -> bool) -> u64 {
+        let arrays = self.arrays.iter().filter(|(_, array)| is_kind(&array.kind));
+        arrays
+            .map(|(id, array)| self.array_len(id) * u64::from(array.ty.size()))
+            .sum()
+    }
+
     /// The type of a field of an element, if there is such a memory and such a field.
     pub(crate) fn field_type(&self, memory: Memory, field: usize) -> Option<Type> {
         match memory {

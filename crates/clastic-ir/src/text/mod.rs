@@ -1,3 +1,7 @@
 //! The text form of a module.
 
+mod parse;
 mod print;
+mod tokens;
+
+pub(crate) use parse::parse;

@@ -1,0 +1,192 @@
+//! The optimiser: folding, value numbering, and keeping the item's own elements in variables.
+//!
+//! Afterwards each field of an own element is read at most once, at the start, and written at most once, at
+//! the end. That is what forwards values between fused kernels, and what lets the emitter widen the accesses.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::fold::{Folded, fold};
+use super::{Rewrite, rebuild, replay};
+use crate::build::{Builder, Var};
+use crate::ir::*;
+
+/// A round can expose more to fold, through block parameters that turn out to be constant.
+const MAX_ROUNDS: usize = 8;
+
+/// Optimises a module whose helpers have been inlined.
+pub(crate) fn optimise(module: &Module) -> Module {
+    let size = |module: &Module| -> usize {
+        module
+            .body()
+            .blocks
+            .values()
+            .map(|block| 1 + block.params.len() + block.insts.len())
+            .sum()
+    };
+    let mut current = round(module);
+    for _ in 1..MAX_ROUNDS {
+        let next = round(&current);
+        if size(&next) >= size(&current) {
+            return next;
+        }
+        current = next;
+    }
+    current
+}
+
+fn round(module: &Module) -> Module {
+    rebuild(module, |b| {
+        let ops = || module.body().ops();
+        let read: HashSet<Op> = ops().filter(|op| matches!(op, Op::Read(..))).collect();
+        let mut own = BTreeMap::new();
+        for op in ops() {
+            if let Op::Read(param, field) | Op::Write(param, field) = op
+                && module.params[param].kind.is_own()
+            {
+                own.entry((param, field)).or_insert_with(|| {
+                    let ty = module.params[param].layout.fields[field].ty;
+                    let initial = if read.contains(&Op::Read(param, field)) {
+                        b.read(param, field)
+                    } else {
+                        b.zero(ty)
+                    };
+                    let no = b.bool(false);
+                    OwnField {
+                        value: b.variable(initial),
+                        written: b.variable(no),
+                    }
+                });
+            }
+        }
+        let mut optimiser = Optimiser {
+            module,
+            shares: module.shares(),
+            own,
+            numbers: HashMap::new(),
+            scopes: Vec::new(),
+        };
+        replay(b, module, &mut optimiser);
+        optimiser.write_back(b);
+    })
+}
+
+struct OwnField {
+    value: Var,
+    written: Var,
+}
+
+struct Optimiser<'m> {
+    module: &'m Module,
+    shares: bool,
+    own: BTreeMap<(usize, usize), OwnField>,
+    /// The instructions in scope that need not be done again.
+    numbers: HashMap<Node, Value>,
+    /// The keys that each open construct has added.
+    scopes: Vec<Vec<Node>>,
+}
+
+impl Optimiser<'_> {
+    fn write_back(&self, b: &mut Builder) {
+        for (&(param, field), own) in &self.own {
+            let (value, written) = (b.get(own.value), b.get(own.written));
+            match b.as_int(written) {
+                Some(0) => {}
+                Some(_) => b.write(param, field, value),
+                None => {
+                    b.begin_if(written);
+                    b.write(param, field, value);
+                    b.end_if();
+                }
+            }
+        }
+    }
+
+    /// The bits of what the module's declarations decide.
+    fn declared(&self, b: &Builder, op: Op, args: &[Value]) -> Option<u64> {
+        match op {
+            Op::Item(Item::InRange) if !self.shares => Some(1),
+            Op::Item(Item::LocalSize(dim)) => Some(self.module.group?[usize::from(dim)].into()),
+            Op::Load(Memory::Array(array), _) => match &self.module.arrays[array].kind {
+                ArrayKind::Constant(table) => table
+                    .get(usize::try_from(b.as_int(args[0])?).ok()?)
+                    .copied(),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Whether doing it again with the same operands changes nothing and gives the same result.
+    fn is_repeatable(&self, op: Op) -> bool {
+        match op {
+            Op::Load(Memory::Array(array), _) => {
+                matches!(self.module.arrays[array].kind, ArrayKind::Constant(_))
+            }
+            Op::Check(_) => true,
+            _ => !op.has_effect(),
+        }
+    }
+}
+
+impl Rewrite for Optimiser<'_> {
+    const SIMPLIFIES: bool = true;
+
+    fn inst(
+        &mut self,
+        b: &mut Builder,
+        _: Option<Value>,
+        op: Op,
+        ty: Type,
+        args: &[Value],
+    ) -> Value {
+        if let Op::Read(param, field) | Op::Write(param, field) = op
+            && let Some(own) = self.own.get(&(param, field))
+        {
+            if let &[mut value] = args {
+                if self.shares {
+                    // A padding item's store is dropped, so it goes on reading zero.
+                    let (in_range, zero) = (b.item(Item::InRange), b.zero(b.type_of(value)));
+                    value = b.select(in_range, value, zero);
+                }
+                let yes = b.bool(true);
+                b.set(own.value, value);
+                b.set(own.written, yes);
+            }
+            return b.get(own.value);
+        }
+        if matches!(op, Op::Check(_)) && b.as_int(args[0]) == Some(1) {
+            return args[0];
+        }
+        if let Some(bits) = self.declared(b, op, args) {
+            return b.constant(ty, bits);
+        }
+        match fold(b, op, ty, args) {
+            Some(Folded::Value(value)) => value,
+            Some(Folded::Inst(op, args)) => self.inst(b, None, op, ty, &args),
+            None if !self.is_repeatable(op) => b.push(op, ty, args),
+            None => *self
+                .numbers
+                .entry(Node {
+                    op,
+                    ty,
+                    args: args.into(),
+                })
+                .or_insert_with_key(|node| {
+                    if let Some(scope) = self.scopes.last_mut() {
+                        scope.push(node.clone());
+                    }
+                    b.push(op, ty, args)
+                }),
+        }
+    }
+
+    fn enter(&mut self) {
+        self.scopes.push(Vec::new());
+    }
+
+    fn leave(&mut self) {
+        for node in self.scopes.pop().unwrap_or_default() {
+            self.numbers.remove(&node);
+        }
+    }
+}

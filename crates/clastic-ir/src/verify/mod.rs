@@ -1,0 +1,27 @@
+//! The verifier. Whatever passes it can be emitted as C that is free of races and stays in bounds.
+
+mod declarations;
+mod sharing;
+mod structure;
+mod typing;
+
+pub(crate) use declarations::MAX_PARAMS;
+pub(crate) use sharing::verify_sharing;
+
+use crate::error::{Error, ensure};
+use crate::ir::Module;
+
+/// Checks all but the rules for `share`, which [`verify_sharing`] checks once helpers are inlined.
+pub(crate) fn verify(module: &Module) -> Result<(), Error> {
+    declarations::verify(module)?;
+    ensure!(!module.functions.is_empty(), "the kernel has no body");
+    let mut extents = Vec::new();
+    for function in module.functions.values() {
+        let is_body = extents.len() + 1 == module.functions.len();
+        let extent = structure::verify(function, &extents)
+            .and_then(|extent| typing::verify(module, function, is_body).map(|()| extent))
+            .map_err(|error| Error::new(format!("in `{}`: {error}", function.name)))?;
+        extents.push(extent);
+    }
+    Ok(())
+}

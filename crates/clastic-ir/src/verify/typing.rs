@@ -1,0 +1,145 @@
+//! Checks that every operand is in scope and of the right type, and that each parameter is used as its kind allows.
+
+use crate::analysis::Dominators;
+use crate::error::{Error, ensure};
+use crate::ir::*;
+
+pub(super) fn verify(module: &Module, function: &Function, is_body: bool) -> Result<(), Error> {
+    let dominators = Dominators::new(function);
+    let types = |function: &Function, values: &[Value]| -> Vec<Type> {
+        values.iter().map(|&value| function[value].ty).collect()
+    };
+    for (block, data) in function.blocks.iter() {
+        let number = block.into_raw();
+        let in_scope = |values: &[Value], at| {
+            values.iter().all(|&value| match function.constant(value) {
+                Some(bits) => function[value].ty.wrap(bits.into()) == bits,
+                None => function[value].op.has_result() && dominators.reaches(value, block, at),
+            })
+        };
+        for &param in &data.params {
+            let is_own =
+                function[param].op == Op::Param && dominators.home(param) == Some((block, 0));
+            ensure!(is_own, "a parameter of b{number} is defined twice");
+        }
+        for (&inst, at) in data.insts.iter().zip(1..) {
+            let node = &function[inst];
+            ensure!(
+                dominators.home(inst) == Some((block, at)),
+                "instruction {at} of b{number} is defined twice"
+            );
+            ensure!(
+                in_scope(&node.args, at),
+                "instruction {at} of b{number} uses a value that is not in scope"
+            );
+            let args = types(function, &node.args);
+            ensure!(
+                is_well_typed(module, node.op, &args, node.ty),
+                "instruction {at} of b{number}, {:?}, is not defined from {args:?} to {:?}",
+                node.op,
+                node.ty
+            );
+            ensure!(
+                is_body || !matches!(node.op, Op::Share(..)),
+                "only the kernel's body can `share`"
+            );
+        }
+
+        let operands = data.end.operands();
+        ensure!(
+            in_scope(operands, usize::MAX),
+            "the end of b{number} uses a value that is not in scope"
+        );
+        let wanted = match data.end {
+            Terminator::Jump { to, .. } | Terminator::Loop { header: to, .. } => {
+                types(function, &function[to].params)
+            }
+            Terminator::If { .. } => vec![Type::Bool],
+            Terminator::Call {
+                function: callee,
+                next,
+                ..
+            } => {
+                let callee = &module.functions[callee];
+                let (results, taken) = (
+                    types(callee, callee.results()),
+                    types(function, &function[next].params),
+                );
+                ensure!(
+                    results == taken,
+                    "`{}` returns {results:?}, not {taken:?}",
+                    callee.name
+                );
+                types(callee, &callee[callee.entry()].params)
+            }
+            Terminator::Return(_) if is_body => Vec::new(),
+            Terminator::Return(_) => continue,
+        };
+        let given = types(function, operands);
+        ensure!(
+            given == wanted,
+            "the end of b{number} passes {given:?} where {wanted:?} is needed"
+        );
+    }
+    ensure!(
+        !is_body || function[function.entry()].params.is_empty(),
+        "the kernel's body takes no arguments"
+    );
+    Ok(())
+}
+
+fn is_well_typed(module: &Module, op: Op, args: &[Type], result: Type) -> bool {
+    use Type::{Bool, U64};
+    let kind = |param: usize| module.params.get(param).map(|param| param.kind);
+    let holds = |memory, field, ty| module.field_type(memory, field) == Some(ty);
+    let param_holds = |param, field, ty| holds(Memory::Param(param), field, ty);
+    let is_atomic = |param, ty| {
+        kind(param) == Some(ParamKind::Atomic) && param_holds(param, 0, ty) && result == ty
+    };
+    match (op, args) {
+        (Op::Unary(op), &[a]) => op.accepts(a) && result == a,
+        (Op::Binary(op), &[a, b]) => {
+            op.accepts(a, b) && result == if op.is_comparison() { Bool } else { a }
+        }
+        (Op::MulAdd, _) => result.is_float() && args == [result; 3],
+        (Op::Select, _) => args == [Bool, result, result],
+        (Op::Cast, &[_]) => result != Bool,
+        (Op::Bitcast, &[a]) => result != Bool && a.bits() == result.bits(),
+        (Op::Item(item), []) => result == item.ty() && item.parts().1.is_none_or(|dim| dim < 3),
+        (Op::Read(param, field), []) => {
+            matches!(
+                kind(param),
+                Some(ParamKind::Value | ParamKind::In | ParamKind::InOut)
+            ) && param_holds(param, field, result)
+        }
+        (Op::Write(param, field), &[a]) => {
+            kind(param) == Some(ParamKind::InOut) && param_holds(param, field, a)
+        }
+        (Op::Contribute(param, field), &[a]) => {
+            matches!(kind(param), Some(ParamKind::Reduce(_))) && param_holds(param, field, a)
+        }
+        (Op::Length(param), []) => {
+            matches!(kind(param), Some(ParamKind::Slice | ParamKind::Atomic)) && result == U64
+        }
+        (Op::Load(Memory::Param(param), field), [U64]) => {
+            kind(param) == Some(ParamKind::Slice) && param_holds(param, field, result)
+        }
+        (Op::Load(array, field), [U64]) => holds(array, field, result),
+        (Op::Store(array), &[U64, a]) => {
+            holds(Memory::Array(array), 0, a)
+                && matches!(module.arrays[array].kind, ArrayKind::Private(_))
+        }
+        (Op::Atomic(op, param), &[U64, a]) => {
+            is_atomic(param, a) && op.binary().is_none_or(|op| op.accepts(a, a))
+        }
+        (Op::CompareExchange(param), &[U64, a, b]) => is_atomic(param, a) && a == b,
+        (Op::Share(array, _), &[a]) => {
+            holds(Memory::Array(array), 0, a)
+                && matches!(module.arrays[array].kind, ArrayKind::Shared)
+        }
+        (Op::Check(site), [Bool, U64, U64]) => {
+            (site.into_raw().into_u32() as usize) < module.sites.len()
+        }
+        _ => false,
+    }
+}
