@@ -3,7 +3,9 @@
 mod call;
 mod handle;
 mod status;
+mod unwrapped;
 
 pub use call::{check, library};
 pub use handle::{HandleKind, Owned, kind};
 pub(crate) use status::explain;
+pub(crate) use unwrapped::Unwrapped;

@@ -1,11 +1,14 @@
 //! The one error type of every layer.
 
+mod launch;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
 use crate::driver::explain;
 use crate::sys;
+pub use launch::{Fault, LaunchProblem, make};
 
 /// A result whose error is [`Error`] unless another is named.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -123,6 +126,94 @@ pub enum Error {
         kernels: Vec<String>,
     },
 
+    /// A launch was refused, and nothing was enqueued.
+    #[error("kernel `{kernel}`{} {problem}", if matches!(**problem, LaunchProblem::Argument { .. }) { "," } else { ":" })]
+    #[non_exhaustive]
+    Launch {
+        /// The kernel's name.
+        kernel: String,
+        /// What is wrong.
+        problem: Box<LaunchProblem>,
+    },
+
+    /// A Rust kernel did something that would have panicked on the host. The context is still usable.
+    #[error("kernel `{kernel}` faulted: {fault}")]
+    #[non_exhaustive]
+    Fault {
+        /// The kernel's name.
+        kernel: String,
+        /// What it did.
+        fault: Fault,
+    },
+
+    /// A host function that the library ran for the user panicked.
+    #[error("host function `{name}` panicked: {message}")]
+    #[non_exhaustive]
+    HostPanic {
+        /// The name of its node.
+        name: String,
+        /// The panic's message.
+        message: String,
+    },
+
+    /// The two sides of a transfer or copy have different lengths.
+    #[error(
+        "{operation}: the source has {from} elements, but the destination has {to}; slice the longer one"
+    )]
+    #[non_exhaustive]
+    LengthMismatch {
+        /// `read`, `write` or `copy`.
+        operation: &'static str,
+        /// The source's length.
+        from: usize,
+        /// The destination's length.
+        to: usize,
+    },
+
+    /// A range does not lie within a buffer or view.
+    #[error("range {start}..{end} does not lie within {len} elements")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// The first element.
+        start: u128,
+        /// The element after the last.
+        end: u128,
+        /// The length of the buffer or view.
+        len: usize,
+    },
+
+    /// An allocation is larger than the device allows.
+    #[error(
+        "cannot allocate {bytes} bytes: the device's limit is {limit}; work on the data in pieces"
+    )]
+    #[non_exhaustive]
+    TooLarge {
+        /// The size that was asked for.
+        bytes: u128,
+        /// The device's memory, or its limit for one allocation.
+        limit: u64,
+    },
+
+    /// A command needs memory that the host has mapped.
+    #[error("{object} is mapped; drop its map guards first, including those of its other views")]
+    #[non_exhaustive]
+    Mapped {
+        /// The memory.
+        object: String,
+    },
+
+    /// One of the library's own limits was reached.
+    #[error("too many {what}: the limit is {limit}; {remedy}")]
+    #[non_exhaustive]
+    Limit {
+        /// What was counted.
+        what: &'static str,
+        /// The most that there may be.
+        limit: usize,
+        /// What to change.
+        remedy: &'static str,
+    },
+
     /// A command failed on the device. Every later command and wait in its context returns this error.
     #[error(
         "a command failed on the device with {}; this context's memory can no longer be trusted, so create a new one",
@@ -168,6 +259,10 @@ impl Error {
     pub fn code(&self) -> Option<i32> {
         match self {
             Self::Driver { code, .. } | Self::CommandFailed { code } => Some(*code),
+            Self::Launch { problem, .. } => match **problem {
+                LaunchProblem::Driver { code, .. } => Some(code),
+                _ => None,
+            },
             _ => None,
         }
     }

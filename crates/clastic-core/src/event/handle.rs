@@ -1,0 +1,280 @@
+//! The event of one command.
+
+use std::pin::Pin;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
+use std::task::{self, Poll, Waker};
+use std::time::Duration;
+use std::{fmt, ptr, thread};
+
+use super::watcher;
+use crate::context::ContextRef;
+use crate::driver::{Owned, Unwrapped, kind};
+use crate::error::foreign_context;
+use crate::fault::Watches;
+use crate::lock::Mutex;
+use crate::order::Stream;
+use crate::{Context, Result, call, function, sys};
+
+/// The completion of a command. Clones are handles to the same event.
+///
+/// An event is a [`Future`] that works on any executor, and resolves to what [`wait`](Self::wait) returns.
+#[derive(Clone)]
+pub struct Event {
+    inner: Arc<Inner>,
+    /// The launches whose faults a wait reports.
+    watches: Option<Arc<Watches>>,
+}
+
+struct Inner {
+    raw: Owned<kind::Event>,
+    context: ContextRef,
+    /// The queue and the command's position on it.
+    origin: Option<(Weak<Stream>, u64)>,
+    /// Whether a command has been told to wait for this event.
+    followed: AtomicBool,
+    /// The tasks to wake. While there are any, the watcher has been asked to wake them.
+    wakers: Mutex<Vec<Waker>>,
+}
+
+impl Event {
+    fn new(
+        raw: Owned<kind::Event>,
+        context: &ContextRef,
+        origin: Option<(Weak<Stream>, u64)>,
+    ) -> Self {
+        let inner = Inner {
+            raw,
+            context: context.clone(),
+            origin,
+            followed: AtomicBool::new(false),
+            wakers: Mutex::default(),
+        };
+        Self {
+            inner: Arc::new(inner),
+            watches: None,
+        }
+    }
+
+    pub(crate) fn of_command(raw: Owned<kind::Event>, stream: &Arc<Stream>, position: u64) -> Self {
+        Self::new(
+            raw,
+            stream.context(),
+            Some((Arc::downgrade(stream), position)),
+        )
+    }
+
+    /// An event that belongs to no position on one of our queues.
+    #[doc(hidden)]
+    pub fn detached(raw: Owned<kind::Event>, context: &ContextRef) -> Self {
+        Self::new(raw, context, None)
+    }
+
+    /// Wraps an event that other code created. The caller keeps its own reference, and flushes the event's queue.
+    ///
+    /// # Safety
+    /// `raw` is a live event.
+    pub unsafe fn from_raw(context: &Context, raw: sys::cl_event) -> Result<Self> {
+        // SAFETY: the caller vouches for the handle.
+        let (raw, unwrapped) = unsafe {
+            (
+                Owned::retain(raw)?,
+                Unwrapped::new(raw, function!(clGetEventInfo)?),
+            )
+        };
+        if unwrapped.get::<sys::cl_context>(sys::CL_EVENT_CONTEXT)? != context.as_raw() {
+            return Err(foreign_context("the event"));
+        }
+        Ok(Self::detached(raw, context.shared()))
+    }
+
+    /// The driver's handle, valid while this event is.
+    pub fn as_raw(&self) -> sys::cl_event {
+        self.inner.raw.raw()
+    }
+
+    /// Blocks until the command has finished.
+    ///
+    /// # Errors
+    /// If this or any other command of the context failed on the device, or a kernel before a marker faulted.
+    pub fn wait(&self) -> Result<()> {
+        self.inner.context.healthy()?;
+        self.wait_until_over()?;
+        self.report_faults()
+    }
+
+    /// Whether the command has finished, without waiting.
+    ///
+    /// # Errors
+    /// If it failed on the device.
+    pub fn is_complete(&self) -> Result<bool> {
+        match self.raw_status()? {
+            sys::CL_COMPLETE => {
+                if let Some((stream, position)) = self.stream() {
+                    stream.note_completed(position);
+                }
+                Ok(true)
+            }
+            code if code < 0 => Err(self.inner.context.poison(code)),
+            _ => Ok(false),
+        }
+    }
+
+    /// Calls `callback` with what [`wait`](Self::wait) returns, once the command has finished or failed.
+    ///
+    /// All callbacks and all futures are served by one thread, so a callback should be brief and must not await.
+    pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) {
+        let event = self.clone();
+        watcher::watch(self, Box::new(move || callback(event.wait())));
+    }
+
+    /// Drops `owned` once the command can no longer touch it.
+    #[doc(hidden)]
+    pub fn keep_alive(&self, owned: impl Send + 'static) {
+        if !self.is_over() {
+            watcher::watch(self, Box::new(move || drop(owned)));
+        }
+    }
+
+    /// Blocks until the command can no longer touch host memory, even if that is an error already.
+    #[doc(hidden)]
+    pub fn wait_until_over(&self) -> Result<()> {
+        #[cfg(feature = "tracing")]
+        let _span = tracing::debug_span!("wait").entered();
+        // SAFETY: the list is one live event.
+        let waited = unsafe { call!(clWaitForEvents(1, &self.as_raw())) };
+        if waited.is_err() {
+            // The error may be the call's rather than the command's, which would then still be running.
+            let _ = self.flush();
+            while !self.is_over() {
+                thread::sleep(Duration::from_micros(100));
+            }
+        }
+        self.is_complete()?;
+        waited?;
+        // Some drivers run the commands behind a failed one regardless.
+        self.inner.context.healthy()
+    }
+
+    /// Whether the command has finished or failed. A driver that twice cannot say has lost it.
+    pub(super) fn is_over(&self) -> bool {
+        !self
+            .raw_status()
+            .or_else(|_| self.raw_status())
+            .is_ok_and(|status| status > sys::CL_COMPLETE)
+    }
+
+    fn raw_status(&self) -> Result<i32> {
+        let mut status = 0i32;
+        let (query, reply) = (
+            sys::CL_EVENT_COMMAND_EXECUTION_STATUS,
+            (&raw mut status).cast(),
+        );
+        // SAFETY: the event is live, and the reply is a `cl_int`.
+        unsafe {
+            call!(clGetEventInfo(
+                self.as_raw(),
+                query,
+                size_of::<i32>(),
+                reply,
+                ptr::null_mut()
+            ))
+        }?;
+        Ok(status)
+    }
+
+    fn stream(&self) -> Option<(Arc<Stream>, u64)> {
+        let (stream, position) = self.inner.origin.as_ref()?;
+        Some((stream.upgrade()?, *position))
+    }
+
+    /// Makes sure that the command will start. Releasing a queue flushes it.
+    #[doc(hidden)]
+    pub fn flush(&self) -> Result<()> {
+        self.stream().map_or(Ok(()), |(stream, _)| stream.flush())
+    }
+
+    #[doc(hidden)]
+    pub fn context_ref(&self) -> &ContextRef {
+        &self.inner.context
+    }
+
+    /// Readies the event for a wait list, and says whether it still has to be on it.
+    pub(crate) fn prepare_to_follow(&self) -> Result<bool> {
+        self.inner.followed.store(true, Ordering::SeqCst);
+        if self.is_complete()? {
+            return Ok(false);
+        }
+        self.flush()?;
+        self.inner.context.healthy().map(|()| true)
+    }
+
+    pub(super) fn is_followed(&self) -> bool {
+        self.inner.followed.load(Ordering::SeqCst)
+    }
+
+    /// Whether this event completes no earlier than the command at `position` on `stream`.
+    pub(crate) fn follows(&self, stream: &Arc<Stream>, position: u64) -> bool {
+        self.inner
+            .origin
+            .as_ref()
+            .is_some_and(|(own, at)| own.as_ptr() == Arc::as_ptr(stream) && *at >= position)
+    }
+
+    /// This event, reporting the faults of `watches` when it is waited for.
+    pub(crate) fn reporting(self, watches: Watches) -> Self {
+        Self {
+            watches: (!watches.is_empty()).then(|| Arc::new(watches)),
+            ..self
+        }
+    }
+
+    /// The fault, if any, that a wait for this finished event reports.
+    #[doc(hidden)]
+    pub fn report_faults(&self) -> Result<()> {
+        self.watches
+            .as_ref()
+            .map_or(Ok(()), |watches| watches.report())
+    }
+}
+
+impl Future for Event {
+    type Output = Result<()>;
+
+    fn poll(self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Result<()>> {
+        self.inner.context.healthy()?;
+        if self.is_complete()? {
+            return Poll::Ready(self.report_faults());
+        }
+        let waker = task.waker().clone();
+        let mut wakers = self.inner.wakers.lock();
+        let first = wakers.is_empty();
+        if !wakers.iter().any(|known| known.will_wake(&waker)) {
+            wakers.push(waker);
+        }
+        drop(wakers);
+        if first {
+            let inner = self.inner.clone();
+            let wake = move || {
+                let wakers = std::mem::take(&mut *inner.wakers.lock());
+                wakers.into_iter().for_each(Waker::wake);
+            };
+            watcher::watch(&self, Box::new(wake));
+        }
+        Poll::Pending
+    }
+}
+
+impl PartialEq for Event {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_raw() == other.as_raw()
+    }
+}
+
+impl Eq for Event {}
+
+impl fmt::Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Event").field(&self.inner.raw).finish()
+    }
+}

@@ -1,0 +1,294 @@
+//! Device memory with no element type: what buffers, images and plans hold, and what commands are ordered by.
+
+use std::ffi::c_void;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, MutexGuard};
+use std::{fmt, mem, ptr};
+
+use super::storage::{Backing, Storage};
+use crate::context::ContextRef;
+use crate::error::{foreign_context, invalid};
+use crate::lock::Mutex;
+use crate::order::{Command, Home, Mode, Record, Stream, Touch};
+use crate::{Error, Result, call, sys};
+
+/// One piece of device memory, shared by a buffer's views and by the graphs that use it.
+#[derive(Debug)]
+pub struct Allocation {
+    pub(super) storage: Storage,
+    context: ContextRef,
+    bytes: usize,
+    /// Whether the storage goes to the pool afterwards.
+    pooled: AtomicBool,
+    /// The id of the graph whose temp this is.
+    temp_of: Option<u64>,
+    label: Mutex<Option<String>>,
+}
+
+/// Whether trimming the pool might help. Some drivers allocate only at the first use.
+pub(crate) fn is_out_of_memory(error: &Error) -> bool {
+    use sys::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES};
+    matches!(
+        error,
+        Error::Driver {
+            code: CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY,
+            ..
+        }
+    )
+}
+
+impl Allocation {
+    fn new(
+        context: &ContextRef,
+        storage: Storage,
+        bytes: usize,
+        pooled: bool,
+        temp_of: Option<u64>,
+    ) -> Arc<Self> {
+        let (context, pooled) = (context.clone(), AtomicBool::new(pooled));
+        Arc::new(Self {
+            storage,
+            context,
+            bytes,
+            pooled,
+            temp_of,
+            label: Mutex::default(),
+        })
+    }
+
+    /// A buffer with any contents, from the pool if that has one which need not wait for another queue.
+    pub fn uninit(stream: &Arc<Stream>, bytes: usize) -> Result<Arc<Self>> {
+        let context = stream.context();
+        context.healthy()?;
+        if let Some(class) = context.pool().class_of(bytes) {
+            let storage = match context.pool().take(class, stream) {
+                Some(storage) => Ok(storage),
+                None => create(context, sys::CL_MEM_READ_WRITE, class),
+            };
+            match storage {
+                Ok(storage) => return Ok(Self::new(context, storage, bytes, true, None)),
+                // The exact size may fit where its class does not.
+                Err(Error::TooLarge { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Self::unpooled(context, sys::CL_MEM_READ_WRITE, bytes)
+    }
+
+    /// A buffer that reads as zeros.
+    pub fn zeroed(stream: &Arc<Stream>, bytes: usize) -> Result<Arc<Self>> {
+        Self::uninit(stream, bytes).inspect(|allocation| allocation.zero_lazily(stream))
+    }
+
+    /// A buffer of its own, with any contents. The flags must not call for a host pointer.
+    pub fn unpooled(
+        context: &ContextRef,
+        flags: sys::cl_mem_flags,
+        bytes: usize,
+    ) -> Result<Arc<Self>> {
+        let storage = if bytes == 0 {
+            Storage::new(Backing::None, 0)
+        } else {
+            create(context, flags, bytes)?
+        };
+        Ok(Self::new(context, storage, bytes, false, None))
+    }
+
+    /// Takes over memory that was made elsewhere: an image, a pipe, shared virtual memory or a foreign buffer.
+    pub fn adopt(context: &ContextRef, backing: Backing, bytes: usize) -> Arc<Self> {
+        Self::new(context, Storage::new(backing, bytes), bytes, false, None)
+    }
+
+    /// A graph's temp. It has no memory: each plan makes its own.
+    pub fn temp(context: &ContextRef, graph: u64, bytes: usize) -> Result<Arc<Self>> {
+        check_fits(context, bytes)?;
+        Ok(Self::new(
+            context,
+            Storage::new(Backing::None, 0),
+            bytes,
+            false,
+            Some(graph),
+        ))
+    }
+
+    /// Has the first command that would see the buffer's present contents fill it with zeros.
+    pub(super) fn zero_lazily(&self, stream: &Arc<Stream>) {
+        self.record().unzeroed = (self.bytes > 0).then(|| (0..self.bytes, stream.clone()));
+    }
+
+    /// Readies the memory for code that Clastic does not see: it is zeroed now if it is due, and never pooled.
+    pub fn expose(&self) -> Result<()> {
+        self.check_usable_in(&self.context)?;
+        self.pooled.store(false, Ordering::Relaxed);
+        let Some((_, stream)) = self.record().unzeroed.clone() else {
+            return Ok(());
+        };
+        let touch = Touch {
+            allocation: self,
+            range: 0..self.bytes,
+            mode: Mode::Write,
+        };
+        let command = Command {
+            batch: true,
+            ..Command::new("zero")
+        };
+        // SAFETY: `submit` supplies the fields.
+        stream
+            .submit_for_event(command, [touch], |at| unsafe { at.nothing() })?
+            .wait()
+    }
+
+    /// An id that no other driver object has had. Drivers reuse their handles' addresses.
+    #[inline]
+    pub fn id(&self) -> u64 {
+        self.storage.id
+    }
+
+    /// The `cl_mem`, or the address of shared virtual memory; null if the allocation is empty or a temp.
+    #[inline]
+    pub fn raw(&self) -> *mut c_void {
+        self.storage.raw()
+    }
+
+    /// The size that was asked for. The driver's object may be larger.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// The context that it was made in.
+    #[inline]
+    pub fn context(&self) -> &ContextRef {
+        &self.context
+    }
+
+    /// The id of the graph whose temp this is.
+    pub fn temp_of(&self) -> Option<u64> {
+        self.temp_of
+    }
+
+    /// The name that the user gave it.
+    pub fn label(&self) -> Option<String> {
+        self.label.lock().clone()
+    }
+
+    /// Names it in errors and pictures.
+    pub fn set_label(&self, label: String) {
+        *self.label.lock() = Some(label);
+    }
+
+    /// Refuses memory that a queue of `context` cannot use.
+    pub fn check_usable_in(&self, context: &ContextRef) -> Result<()> {
+        if self.context != *context {
+            return Err(foreign_context(self.to_string()));
+        }
+        match self.temp_of {
+            Some(_) => Err(invalid(
+                "buffer",
+                format!(
+                    "{self} is a graph's temp, which only that graph can use; use a `Buffer::zeros` instead"
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn home(&self) -> &Home {
+        &self.storage.home
+    }
+
+    pub(crate) fn record(&self) -> MutexGuard<'_, Record> {
+        self.storage.record.lock()
+    }
+
+    /// Frees shared virtual memory, which the driver does not keep alive for its commands. It leaks on an error.
+    fn free_svm(&mut self) -> Result<()> {
+        let mut pointer = self.raw();
+        let Some(stream) = self.storage.record.get_mut().any_stream() else {
+            let free = crate::function!(clSVMFree)?;
+            // SAFETY: the pointer came from `clSVMAlloc` in this context, and no command has used it.
+            unsafe { free(self.context.raw(), pointer) };
+            return Ok(());
+        };
+        let touch = Touch {
+            allocation: self,
+            range: 0..self.bytes,
+            mode: Mode::Overwrite,
+        };
+        stream.submit(Command::new("free"), [touch], |at| {
+            let (count, list, data) = (at.wait_count(), at.wait_list(), ptr::null_mut());
+            // SAFETY: the pointer came from `clSVMAlloc`, and this command follows all others that use it.
+            unsafe {
+                call!(clEnqueueSVMFree(
+                    at.queue,
+                    1,
+                    &raw mut pointer,
+                    None,
+                    data,
+                    count,
+                    list,
+                    at.event
+                ))
+            }
+        })?;
+        stream.flush()
+    }
+}
+
+fn check_fits(context: &ContextRef, bytes: usize) -> Result<()> {
+    // The stated limit of one allocation is not checked first, since NVIDIA's driver goes far past it.
+    match context.memory() {
+        limit if bytes as u64 > limit => Err(Error::TooLarge {
+            bytes: bytes as u128,
+            limit,
+        }),
+        _ => Ok(()),
+    }
+}
+
+fn create(context: &ContextRef, flags: sys::cl_mem_flags, bytes: usize) -> Result<Storage> {
+    check_fits(context, bytes)?;
+    match Storage::create(context, flags, bytes) {
+        Err(error) if is_out_of_memory(&error) && context.pool().trim() > 0 => {
+            Storage::create(context, flags, bytes)
+        }
+        Err(Error::Driver {
+            code: sys::CL_INVALID_BUFFER_SIZE,
+            ..
+        }) => {
+            let limits = context
+                .devices()
+                .iter()
+                .filter_map(|device| device.max_mem_alloc_size().ok());
+            Err(Error::TooLarge {
+                bytes: bytes as u128,
+                limit: limits.min().unwrap_or_default(),
+            })
+        }
+        outcome => outcome,
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        if self.storage.record.get_mut().is_mapped() {
+            // A guard was forgotten. Memory that the driver holds as mapped serves nobody else.
+        } else if matches!(self.storage.backing, Backing::Svm(_)) {
+            let _ = self.free_svm();
+        } else if *self.pooled.get_mut() {
+            self.context
+                .pool()
+                .put(mem::take(&mut self.storage), &self.context);
+        }
+    }
+}
+
+impl fmt::Display for Allocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.label() {
+            Some(label) => write!(f, "buffer `{label}`"),
+            None => write!(f, "a memory object of {} bytes", self.bytes),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! A piece of the driver's memory with its record: the part of an allocation that the pool keeps.
+
+use std::collections::VecDeque;
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::Arc;
+
+use crate::context::ContextRef;
+use crate::driver::{Owned, kind};
+use crate::id::unique_id;
+use crate::lock::Mutex;
+use crate::order::{Home, Record};
+use crate::{Result, create, sys};
+
+/// How many sub-buffers an allocation keeps for later launches.
+const KEPT_SUB_BUFFERS: usize = 64;
+
+/// What the driver holds for an allocation.
+#[derive(Debug, Default)]
+pub enum Backing {
+    /// Nothing: the allocation is empty, or a graph's temp.
+    #[default]
+    None,
+    /// A buffer, image or pipe.
+    Mem(Owned<kind::Mem>),
+    /// The exposed address of memory from `clSVMAlloc`, which is freed behind the last command that uses it.
+    Svm(usize),
+}
+
+/// The driver's object for a view that an OpenCL C kernel takes.
+#[derive(Debug)]
+pub struct SubBuffer {
+    /// An id that no allocation or other sub-buffer has had.
+    pub id: u64,
+    /// The object.
+    pub raw: Owned<kind::Mem>,
+    offset: usize,
+    bytes: usize,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Storage {
+    pub(super) id: u64,
+    pub(super) home: Home,
+    /// The most recently used is last. They come before `backing`, so that they are released first.
+    sub_buffers: Mutex<VecDeque<Arc<SubBuffer>>>,
+    pub(super) backing: Backing,
+    pub(super) capacity: usize,
+    pub(super) record: Mutex<Record>,
+}
+
+impl Storage {
+    pub(super) fn new(backing: Backing, capacity: usize) -> Self {
+        Self {
+            id: unique_id(),
+            backing,
+            capacity,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn create(
+        context: &ContextRef,
+        flags: sys::cl_mem_flags,
+        capacity: usize,
+    ) -> Result<Self> {
+        // SAFETY: the context is live, the flags name no host pointer, and the new reference is ours.
+        let raw = unsafe {
+            Owned::adopt(create!(clCreateBuffer(
+                context.raw(),
+                flags,
+                capacity,
+                ptr::null_mut()
+            ))?)
+        };
+        Ok(Self::new(Backing::Mem(raw), capacity))
+    }
+
+    #[inline]
+    pub(super) fn raw(&self) -> *mut c_void {
+        match &self.backing {
+            Backing::None => ptr::null_mut(),
+            Backing::Mem(memory) => memory.raw(),
+            Backing::Svm(address) => ptr::with_exposed_provenance_mut(*address),
+        }
+    }
+
+    pub(super) fn sub_buffer(&self, offset: usize, bytes: usize) -> Result<Arc<SubBuffer>> {
+        let mut kept = self.sub_buffers.lock();
+        let found = kept
+            .iter()
+            .rposition(|sub| sub.offset == offset && sub.bytes == bytes);
+        let sub = match found.and_then(|index| kept.remove(index)) {
+            Some(sub) => sub,
+            None => {
+                let region = sys::cl_buffer_region {
+                    origin: offset,
+                    size: bytes,
+                };
+                let (kind, region) = (
+                    sys::CL_BUFFER_CREATE_TYPE_REGION,
+                    (&raw const region).cast(),
+                );
+                // SAFETY: the buffer is live, `region` is what `kind` calls for, and the new reference is ours.
+                let raw = unsafe {
+                    Owned::adopt(create!(clCreateSubBuffer(self.raw(), 0, kind, region))?)
+                };
+                Arc::new(SubBuffer {
+                    id: unique_id(),
+                    raw,
+                    offset,
+                    bytes,
+                })
+            }
+        };
+        if kept.len() == KEPT_SUB_BUFFERS {
+            kept.pop_front();
+        }
+        kept.push_back(sub.clone());
+        Ok(sub)
+    }
+
+    /// Readies the storage for its next owner.
+    pub(super) fn recycle(&mut self) {
+        self.sub_buffers.get_mut().clear();
+        let record = self.record.get_mut();
+        record.leave(&self.home);
+        record.recycle();
+    }
+}

@@ -1,0 +1,357 @@
+//! The driver's queue, and the one way to put a command on it.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, MutexGuard};
+use std::{fmt, ptr};
+
+use smallvec::SmallVec;
+
+use super::{Command, Enqueue, Record, Touch};
+use crate::context::ContextRef;
+use crate::driver::{Owned, kind};
+use crate::id::unique_id;
+use crate::lock::Mutex;
+use crate::memory::{enqueue_fill, is_out_of_memory};
+use crate::queue::ProfileLog;
+use crate::{Device, Error, Event, Result, call, sys};
+
+/// An in-order queue as records and caches hold it: unlike a `Queue`, it does not count as a user of its context.
+pub struct Stream {
+    id: u64,
+    raw: Owned<kind::Queue>,
+    context: ContextRef,
+    device: Device,
+    profiling: bool,
+    /// The queue's lock, which also guards its profile.
+    gate: Mutex<ProfileLog>,
+    /// How many commands have been enqueued. It changes only under the lock.
+    issued: AtomicU64,
+    /// How many of them are known to have finished.
+    completed: AtomicU64,
+}
+
+type Waits = SmallVec<[Event; 4]>;
+
+/// One allocation of a command, locked.
+struct Held<'a, 'b> {
+    touches: &'b [Touch<'a>],
+    record: MutexGuard<'a, Record>,
+    write: bool,
+}
+
+impl Stream {
+    pub(crate) fn new(
+        raw: Owned<kind::Queue>,
+        context: ContextRef,
+        device: Device,
+        profiling: bool,
+    ) -> Arc<Self> {
+        let (issued, completed) = (AtomicU64::new(0), AtomicU64::new(0));
+        Arc::new(Self {
+            id: unique_id(),
+            raw,
+            context,
+            device,
+            profiling,
+            gate: Mutex::default(),
+            issued,
+            completed,
+        })
+    }
+
+    /// An id that no other queue has had.
+    #[inline]
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// The driver's handle.
+    #[inline]
+    pub fn raw(&self) -> sys::cl_command_queue {
+        self.raw.raw()
+    }
+
+    /// The queue's context.
+    #[inline]
+    pub fn context(&self) -> &ContextRef {
+        &self.context
+    }
+
+    /// The queue's device.
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Whether commands are timed.
+    pub fn is_profiling(&self) -> bool {
+        self.profiling
+    }
+
+    /// Hands the queued commands to the device.
+    pub fn flush(&self) -> Result<()> {
+        // SAFETY: the queue is live.
+        unsafe { call!(clFlush(self.raw())) }
+    }
+
+    /// Orders a command against all others on the memory that it touches, and has `enqueue` make its driver call.
+    ///
+    /// `enqueue` runs under locks. It may run twice, if the driver runs out of memory and the pool has some to give.
+    /// The result is the command's event if `command.event` asked for it, and may be otherwise.
+    #[inline]
+    pub fn submit<'a>(
+        self: &Arc<Self>,
+        command: Command<'_>,
+        touches: impl IntoIterator<Item = Touch<'a>, IntoIter: Clone>,
+        mut enqueue: impl FnMut(&mut Enqueue<'_>) -> Result<()>,
+    ) -> Result<Option<Event>> {
+        #[cfg(feature = "tracing")]
+        let _span =
+            tracing::trace_span!("enqueue", command = command.name, queue = self.id).entered();
+        self.context.healthy()?;
+        let touches = touches.into_iter();
+        if command.after.is_empty() && command.watch.is_none() {
+            let mut gate = self.gate.lock();
+            if touches
+                .clone()
+                .all(|touch| touch.allocation.home().admits(self.id, touch.mode))
+            {
+                match self.issue(&mut gate, &command, &[], &mut enqueue) {
+                    Err(error) if !command.batch && is_out_of_memory(&error) => {
+                        drop(gate);
+                        if self.context.pool().trim() == 0 {
+                            return Err(error);
+                        }
+                    }
+                    outcome => return outcome,
+                }
+            }
+        }
+        self.submit_in_order(
+            command,
+            &mut touches.collect::<SmallVec<[_; 16]>>(),
+            &mut enqueue,
+        )
+    }
+
+    /// As [`Self::submit`], for a command whose event the caller needs.
+    pub fn submit_for_event<'a>(
+        self: &Arc<Self>,
+        command: Command<'_>,
+        touches: impl IntoIterator<Item = Touch<'a>, IntoIter: Clone>,
+        enqueue: impl FnMut(&mut Enqueue<'_>) -> Result<()>,
+    ) -> Result<Event> {
+        self.submit(
+            Command {
+                event: true,
+                ..command
+            },
+            touches,
+            enqueue,
+        )?
+        .ok_or_else(no_event)
+    }
+
+    #[inline(never)]
+    fn submit_in_order(
+        self: &Arc<Self>,
+        command: Command<'_>,
+        touches: &mut [Touch<'_>],
+        enqueue: &mut dyn FnMut(&mut Enqueue<'_>) -> Result<()>,
+    ) -> Result<Option<Event>> {
+        touches.sort_unstable_by_key(|touch| touch.allocation.id());
+        match self.try_in_order(command, touches, enqueue) {
+            Err(error)
+                if !command.batch && is_out_of_memory(&error) && self.context.pool().trim() > 0 =>
+            {
+                self.try_in_order(command, touches, enqueue)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn try_in_order(
+        self: &Arc<Self>,
+        mut command: Command<'_>,
+        touches: &[Touch<'_>],
+        enqueue: &mut dyn FnMut(&mut Enqueue<'_>) -> Result<()>,
+    ) -> Result<Option<Event>> {
+        let mut held = SmallVec::<[Held<'_, '_>; 16]>::new();
+        for touches in touches.chunk_by(|a, b| a.allocation.id() == b.allocation.id()) {
+            let allocation = touches[0].allocation;
+            allocation.check_usable_in(&self.context)?;
+            let mut record = allocation.record();
+            if touches.iter().any(|touch| record.refuses(touch)) {
+                return Err(Error::Mapped {
+                    object: allocation.to_string(),
+                });
+            }
+            record.leave(allocation.home());
+            held.push(Held {
+                touches,
+                record,
+                write: touches.iter().any(|touch| touch.mode.writes()),
+            });
+        }
+
+        let mut waits: Waits = command.after.iter().cloned().collect();
+        for one in &mut held {
+            self.zero_if_needed(one)?;
+            command.event |= one.record.dependencies(self, one.write, &mut waits)?;
+        }
+        let waits = unfinished(&waits)?;
+
+        let mut gate = self.gate.lock();
+        let outcome = self.issue(&mut gate, &command, &waits, enqueue);
+        if outcome.is_err() && !waits.is_empty() {
+            // Part of the command may be running, so it is noted below as a use that follows the earlier ones.
+            // SAFETY: `issue` supplies the fields.
+            self.issue(&mut gate, &Command::new("wait"), &waits, |at| unsafe {
+                at.nothing()
+            })?;
+        }
+        let position = self.issued.load(Ordering::Relaxed);
+        drop(gate);
+
+        for one in &mut held {
+            let event = outcome.as_ref().ok().and_then(Option::as_ref);
+            one.record.used(self, position, one.write, event);
+            if let Some(watch) = command.watch.filter(|_| one.write) {
+                watch.add_to(one.touches[0].allocation, &mut one.record.watches);
+            }
+            if outcome.is_ok() {
+                one.touches.iter().for_each(|touch| one.record.apply(touch));
+            }
+            one.record.settle_on(self, one.touches[0].allocation.home());
+        }
+        outcome
+    }
+
+    fn zero_if_needed(self: &Arc<Self>, one: &mut Held<'_, '_>) -> Result<()> {
+        let Some(range) = one.record.zeros_needed(one.touches) else {
+            return Ok(());
+        };
+        let mut waits = Waits::new();
+        let event = one.record.dependencies(self, true, &mut waits)?;
+        let waits = unfinished(&waits)?;
+        let memory = one.touches[0].allocation.raw();
+        let mut gate = self.gate.lock();
+        let event = self.issue(
+            &mut gate,
+            &Command {
+                event,
+                ..Command::new("zero")
+            },
+            &waits,
+            |at| {
+                // SAFETY: `issue` supplies the fields, and the unzeroed range lies within the buffer.
+                unsafe { enqueue_fill(at, memory, range.clone(), &[0]) }
+            },
+        )?;
+        one.record.used(
+            self,
+            self.issued.load(Ordering::Relaxed),
+            true,
+            event.as_ref(),
+        );
+        one.record.unzeroed = None;
+        Ok(())
+    }
+
+    /// Makes the driver call, under the queue's lock.
+    #[inline]
+    fn issue(
+        self: &Arc<Self>,
+        profile: &mut ProfileLog,
+        command: &Command<'_>,
+        waits: &[sys::cl_event],
+        mut enqueue: impl FnMut(&mut Enqueue<'_>) -> Result<()>,
+    ) -> Result<Option<Event>> {
+        let profiled = self.profiling && !command.batch;
+        let mut raw = ptr::null_mut();
+        let event = if command.event || profiled {
+            &raw mut raw
+        } else {
+            ptr::null_mut()
+        };
+        let log = self.profiling.then_some(&mut *profile);
+        let outcome = enqueue(&mut Enqueue {
+            queue: self.raw(),
+            waits,
+            event,
+            profile: log,
+        });
+        let position = self.issued.load(Ordering::Relaxed) + 1;
+        self.issued.store(position, Ordering::Relaxed);
+        outcome?;
+        if raw.is_null() {
+            return Ok(None);
+        }
+        // SAFETY: the driver has just given us this reference.
+        let event = Event::of_command(unsafe { Owned::adopt(raw) }, self, position);
+        if profiled {
+            profile.push(command.name, 0, event.clone());
+        }
+        Ok(Some(event))
+    }
+
+    /// An event that follows everything enqueued so far. It stays out of profiles.
+    pub fn mark(self: &Arc<Self>) -> Result<Event> {
+        let command = Command {
+            event: true,
+            batch: true,
+            ..Command::new("marker")
+        };
+        // SAFETY: `issue` supplies the fields.
+        self.issue(&mut self.gate.lock(), &command, &[], |at| unsafe {
+            at.nothing()
+        })?
+        .ok_or_else(no_event)
+    }
+
+    /// The position of the latest command, once any that is being enqueued has been.
+    pub(super) fn position(&self) -> u64 {
+        let _gate = self.gate.lock();
+        self.issued.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn has_completed(&self, position: u64) -> bool {
+        self.completed.load(Ordering::Acquire) >= position
+    }
+
+    pub(crate) fn note_completed(&self, position: u64) {
+        self.completed.fetch_max(position, Ordering::AcqRel);
+    }
+
+    pub(crate) fn take_profile_log(&self) -> ProfileLog {
+        std::mem::take(&mut self.gate.lock())
+    }
+}
+
+/// The wait list for `events`, whose queues it flushes. Waiting for a failed event hangs some drivers, so that is an
+/// error here.
+fn unfinished(events: &[Event]) -> Result<SmallVec<[sys::cl_event; 4]>> {
+    let mut raw = SmallVec::new();
+    for event in events {
+        if event.prepare_to_follow()? {
+            raw.push(event.as_raw());
+        }
+    }
+    Ok(raw)
+}
+
+fn no_event() -> Error {
+    Error::Driver {
+        function: "an enqueue call",
+        code: sys::CL_INVALID_EVENT,
+    }
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Queue")
+            .field("device", &self.device)
+            .field("profiling", &self.profiling)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,5 @@
+//! Moving elements between the host and a buffer.
+
+mod blocking;
+
+pub(crate) mod hidden {}
