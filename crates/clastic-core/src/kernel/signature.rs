@@ -1,0 +1,88 @@
+//! Everything that the driver says of a kernel's declaration, asked once.
+
+use std::ffi::CString;
+
+use super::info::{RawArgument, RawKernel};
+use super::{Declaration, Parameter, Resolution};
+use crate::info::get;
+use crate::{Program, Result, sys};
+
+/// What PoCL puts before any name that a built-in function also has, such as `mix` or `step`.
+pub(crate) const RENAMED: &str = "_cl_";
+
+/// A name from the driver, as the source has it.
+pub(crate) fn as_written(name: &str) -> &str {
+    name.strip_prefix(RENAMED).unwrap_or(name)
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Signature {
+    /// The name that the driver knows.
+    pub symbol: CString,
+    pub name: String,
+    pub attributes: String,
+    pub parameters: Vec<Parameter>,
+}
+
+impl Signature {
+    pub fn new(symbol: CString, attributes: String, parameters: Vec<Parameter>) -> Self {
+        let name = as_written(&symbol.to_string_lossy()).to_owned();
+        Self {
+            symbol,
+            name,
+            attributes,
+            parameters,
+        }
+    }
+
+    pub(super) fn read(kernel: &RawKernel, symbol: CString, program: &Program) -> Result<Self> {
+        // SPIR-V has no signedness and no `void *`, so type names recovered from it are guesses.
+        let resolution = match program.has_spirv() {
+            true => Resolution::Unverifiable,
+            false => Resolution::AsWritten,
+        };
+        let parameters = (0..get(kernel, sys::CL_KERNEL_NUM_ARGS)?)
+            .map(
+                |index| match optional(declaration(&RawArgument { kernel, index }))? {
+                    Some(declaration) => Ok(Parameter::new(declaration, resolution.clone())),
+                    None => Ok(Parameter::new(
+                        Declaration::UNKNOWN,
+                        Resolution::Unverifiable,
+                    )),
+                },
+            )
+            .collect::<Result<_>>()?;
+        let attributes = optional(get(kernel, sys::CL_KERNEL_ATTRIBUTES))?;
+        Ok(Self::new(
+            symbol,
+            attributes.unwrap_or_default(),
+            parameters,
+        ))
+    }
+}
+
+fn declaration(argument: &RawArgument) -> Result<Declaration> {
+    Ok(Declaration {
+        name: as_written(&get::<String>(argument, sys::CL_KERNEL_ARG_NAME)?).to_owned(),
+        type_name: as_written(&get::<String>(argument, sys::CL_KERNEL_ARG_TYPE_NAME)?).to_owned(),
+        address: get(argument, sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?,
+        access: get(argument, sys::CL_KERNEL_ARG_ACCESS_QUALIFIER)?,
+        qualifiers: get(argument, sys::CL_KERNEL_ARG_TYPE_QUALIFIER)?,
+    })
+}
+
+/// Drivers say in several ways that they have no information. Running out of memory is not one of them: a
+/// kernel must not lose its checks to a passing failure.
+fn optional<T>(reply: Result<T>) -> Result<Option<T>> {
+    match reply {
+        Err(error)
+            if matches!(
+                error.code(),
+                Some(sys::CL_OUT_OF_HOST_MEMORY | sys::CL_OUT_OF_RESOURCES)
+            ) =>
+        {
+            Err(error)
+        }
+        reply => Ok(reply.ok()),
+    }
+}

@@ -1,0 +1,210 @@
+//! Asks the device what the typedefs and structs in a program's signatures are.
+//!
+//! No driver resolves such names. So the source is built again with one more kernel, the probe, which writes two
+//! numbers for each type: its size, and which built-in type it is.
+
+use std::collections::HashMap;
+use std::ffi::CStr;
+use std::sync::Arc;
+use std::{ptr, slice};
+
+use super::compiler::Compiler;
+use super::handle::Origin;
+use crate::driver::{Owned, kind};
+use crate::error::invalid;
+use crate::kernel::{Resolution, Signature};
+use crate::{Error, Parameter, Program, Result, call, create, sys};
+
+const PROBE: &str = "__clastic_probe";
+const SCALARS: [&str; 10] = [
+    "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double",
+];
+
+/// `program`, which nothing else holds yet, with its signatures resolved on the first device.
+pub(super) fn verify(
+    compiler: &Compiler,
+    mut program: Program,
+    text: &str,
+    options: &CStr,
+) -> Result<Program> {
+    let mut signatures = program.signatures()?;
+    let parameters = signatures
+        .iter()
+        .flat_map(|signature| &signature.parameters);
+    let mut types: Vec<_> = parameters.filter_map(Parameter::unverified_type).collect();
+    types.sort();
+    types.dedup();
+
+    let first_device = Compiler::new(compiler.context, &compiler.devices[..1]);
+    let mut resolved = HashMap::new();
+    Prober {
+        compiler: &first_device,
+        text,
+        options,
+        builtins: builtins(),
+    }
+    .resolve(&types, &mut resolved)?;
+
+    for signature in &mut signatures {
+        let Signature { parameters, .. } = Arc::make_mut(signature);
+        for parameter in parameters {
+            if let Some(resolution) = parameter
+                .unverified_type()
+                .and_then(|name| resolved.get(&name))
+            {
+                *parameter = Parameter::new(parameter.declaration.clone(), resolution.clone());
+            }
+        }
+    }
+    Arc::get_mut(&mut program.0)
+        .expect("the program is not shared yet")
+        .signatures = Some(signatures);
+    Ok(program)
+}
+
+fn builtins() -> Vec<String> {
+    let vectors = SCALARS
+        .iter()
+        .flat_map(|scalar| ["", "2", "3", "4", "8", "16"].map(|lanes| format!("{scalar}{lanes}")));
+    vectors
+        .chain(["void", "sampler_t"].map(String::from))
+        .collect()
+}
+
+struct Prober<'a> {
+    compiler: &'a Compiler<'a>,
+    text: &'a str,
+    options: &'a CStr,
+    builtins: Vec<String>,
+}
+
+impl Prober<'_> {
+    fn resolve(&self, types: &[String], resolved: &mut HashMap<String, Resolution>) -> Result<()> {
+        if types.is_empty() {
+            return Ok(());
+        }
+        let raw = self.compiler.load_source(&self.source(types))?;
+        match self.compiler.build(&raw, self.options) {
+            // A type with no size, such as a struct that is only declared, stays unverified.
+            Err(Error::Build { .. }) if types.len() == 1 => return Ok(()),
+            Err(Error::Build { .. }) => {
+                return types
+                    .chunks(types.len().div_ceil(2))
+                    .try_for_each(|half| self.resolve(half, resolved));
+            }
+            built => built?,
+        }
+        let answers = self.run(
+            &self.compiler.executable(raw, Origin::Plain, None),
+            types.len(),
+        )?;
+        for (name, [size, builtin]) in types.iter().zip(answers) {
+            let resolution = match self.builtins.get(builtin as usize) {
+                Some(builtin) => Resolution::Alias(builtin.clone()),
+                None => Resolution::Size(size as usize),
+            };
+            resolved.insert(name.clone(), resolution);
+        }
+        Ok(())
+    }
+
+    fn source(&self, types: &[String]) -> String {
+        let mut source = format!(
+            "{}\n#line 1 \"<probe>\"\nkernel void {PROBE}(global uint *__answers) {{\n",
+            self.text
+        );
+        // Of all types only an enum is compatible with an integer and not with another enum. Its signedness is the
+        // compiler's choice, so it is checked by size.
+        source += "enum __unsigned_enum { __ZERO }; enum __signed_enum { __MINUS = -1 };\n";
+        source += "#define __SAME __builtin_types_compatible_p\n";
+        for (index, name) in types.iter().enumerate() {
+            let builtin_at = 2 * index + 1;
+            source += &format!("__answers[{builtin_at}] = ~0u;\n#ifdef __clang__\n");
+            for (number, builtin) in self.builtins.iter().enumerate() {
+                let like_an_enum = match &**builtin {
+                    "int" => format!(" && __SAME({name}, enum __signed_enum)"),
+                    "uint" => format!(" && __SAME({name}, enum __unsigned_enum)"),
+                    _ => String::new(),
+                };
+                let test = format!(
+                    "if (__SAME({name}, {builtin}){like_an_enum}) __answers[{builtin_at}] = {number};\n"
+                );
+                source += &match builtin.starts_with("double") {
+                    true => format!(
+                        "#if defined(cl_khr_fp64) && (__OPENCL_C_VERSION__ < 300 || defined(__opencl_c_fp64))\n{test}#endif\n"
+                    ),
+                    false => test,
+                };
+            }
+            source += &format!("#endif\n__answers[{}] = sizeof({name});\n", 2 * index);
+        }
+        source + "}\n"
+    }
+
+    /// Runs the probe through the driver's own calls, since launches are a layer above this crate.
+    fn run(&self, program: &Program, count: usize) -> Result<Vec<[u32; 2]>> {
+        const UNREAD: [u32; 2] = [u32::MAX; 2];
+        let kernel = program.kernel(PROBE)?;
+        let (context, device) = (
+            self.compiler.context.raw(),
+            self.compiler.devices[0].as_raw(),
+        );
+        let mut answers = vec![UNREAD; count];
+        let (size, host) = (size_of_val(&answers[..]), answers.as_mut_ptr().cast());
+        let flags = sys::CL_MEM_COPY_HOST_PTR;
+        // SAFETY: the context and its device are live, and the new reference is ours.
+        let queue = unsafe {
+            Owned::<kind::Queue>::adopt(create!(clCreateCommandQueue(context, device, 0))?)
+        };
+        // SAFETY: `host` holds `size` bytes, which are copied, and the new reference is ours.
+        let memory = unsafe {
+            Owned::<kind::Mem>::adopt(create!(clCreateBuffer(context, flags, size, host))?)
+        };
+        let (queue, kernel, buffer) = (queue.raw(), kernel.as_raw(), memory.raw());
+        // SAFETY: nothing else has this kernel, whose one parameter is a global pointer.
+        unsafe {
+            call!(clSetKernelArg(
+                kernel,
+                0,
+                size_of_val(&buffer),
+                slice::from_ref(&buffer).as_ptr().cast()
+            ))
+        }?;
+        // SAFETY: one item of the probe writes two numbers for each type, which is the buffer's size.
+        unsafe {
+            call!(clEnqueueNDRangeKernel(
+                queue,
+                kernel,
+                1,
+                ptr::null(),
+                &1,
+                &1,
+                0,
+                ptr::null(),
+                ptr::null_mut()
+            ))
+        }?;
+        // SAFETY: the read blocks, and `host` has room for `size` bytes.
+        unsafe {
+            call!(clEnqueueReadBuffer(
+                queue,
+                buffer,
+                sys::CL_TRUE,
+                0,
+                size,
+                host,
+                0,
+                ptr::null(),
+                ptr::null_mut()
+            ))
+        }?;
+        // Drivers report success for a read behind a failed launch.
+        match answers.contains(&UNREAD) {
+            true => Err(invalid(
+                "program",
+                "the device failed to run the kernel that verifies types; build without `verify_types`",
+            )),
+            false => Ok(answers),
+        }
+    }
+}
