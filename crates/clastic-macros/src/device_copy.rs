@@ -3,6 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::meta::ParseNestedMeta;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Data, DeriveInput, Error, Member, Meta, Path, Result, Token};
@@ -97,13 +98,16 @@ pub(crate) fn representation(attributes: &[Attribute]) -> Result<Vec<Meta>> {
 fn crate_path(attributes: &[Attribute]) -> Result<Path> {
     let mut root = syn::parse_quote!(::clastic);
     for attribute in attributes.iter().filter(|a| a.path().is_ident("clastic")) {
-        attribute.parse_nested_meta(|option| {
-            if !option.path.is_ident("crate") {
-                return Err(option.error("unknown option; the only one is `crate = path`"));
-            }
-            root = option.value()?.parse()?;
-            Ok(())
-        })?;
+        attribute.parse_nested_meta(|option| crate_option(&option, &mut root))?;
     }
     Ok(root)
+}
+
+/// Reads `crate = path`.
+pub(crate) fn crate_option(option: &ParseNestedMeta, root: &mut Path) -> Result<()> {
+    if !option.path.is_ident("crate") {
+        return Err(option.error("unknown option; the only one is `crate = path`"));
+    }
+    *root = option.value()?.parse()?;
+    Ok(())
 }

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod device_copy;
+mod kernels;
 
 use proc_macro::TokenStream;
 
@@ -17,4 +18,20 @@ pub fn derive_device_copy(input: TokenStream) -> TokenStream {
         .and_then(|input| device_copy::derive(&input))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
+}
+
+/// Compiles the functions of a module that are marked `#[kernel]` for OpenCL devices.
+///
+/// The module's items stay as they are written, so rustc checks them and the host can call them.
+/// Beside each kernel `name` there appears a module `name` with three functions:
+///
+/// - `launch(&queue_or_graph, size, (args, ..))`, which is safe and typed;
+/// - `ir()` and `opencl_c()`, which give the compiled kernel as text.
+///
+/// `#[kernel(group = [8, 8])]` fixes the size of a work-group, and `#[kernel(fast_math)]` lets the
+/// device contract and approximate floats. `#[kernels(crate = path)]` names Clastic, if it is not
+/// `::clastic`. The module `clastic::lang` describes the language.
+#[proc_macro_attribute]
+pub fn kernels(options: TokenStream, module: TokenStream) -> TokenStream {
+    kernels::expand(options.into(), module.into()).into()
 }

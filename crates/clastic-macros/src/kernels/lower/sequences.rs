@@ -1,0 +1,248 @@
+//! `for` loops. Any sequence becomes one counted loop, and a rule that makes an item of the counter.
+//!
+//! The range that the user wrote is kept wherever possible, since the bounds prover knows its shapes.
+
+use clastic_ir::internal::{Binary, FaultKind, Range, Type, Value};
+use proc_macro2::Span;
+use syn::Result;
+
+use super::places::{Place, referent};
+use super::{Leaf, Lowerer, leaves};
+use crate::kernels::tree::{Expr, LabelId, Pattern, Sequence};
+use crate::kernels::types::{Scalar, Ty};
+
+struct Walk {
+    range: Range,
+    item: Rule,
+}
+
+enum Rule {
+    Counter,
+    Element(Place, Ty),
+    Copied(Box<Rule>, Ty),
+    Pair(Box<Rule>, Box<Rule>),
+    /// The inner rule, on `first + counter * step`, wrapping in the type of `first`.
+    Shifted {
+        first: Value,
+        step: Value,
+        inner: Box<Rule>,
+    },
+}
+
+impl Lowerer<'_, '_> {
+    pub(super) fn for_loop(
+        &mut self,
+        id: LabelId,
+        pattern: &Pattern,
+        sequence: &Sequence,
+        body: &Expr,
+    ) -> Result<()> {
+        let walk = self.walk(sequence)?;
+        let result = self.cells(&Ty::UNIT);
+        let (label, counter) = self.b.begin_for(walk.range);
+        self.frame.labels.insert(id, (label, result));
+        let item = self.item(&walk.item, counter, pattern.span)?;
+        self.bind_value(pattern, item)?;
+        self.value(body)?;
+        self.b.end_loop();
+        Ok(())
+    }
+
+    fn item(&mut self, rule: &Rule, counter: Value, span: Span) -> Result<Vec<Leaf>> {
+        Ok(match rule {
+            Rule::Counter => leaves([counter]),
+            Rule::Element(all, ty) => vec![Leaf::Reference(self.element(all, counter, ty))],
+            Rule::Copied(inner, ty) => {
+                let reference = self.item(inner, counter, span)?;
+                self.fetch(&referent(&reference), ty, span)?
+            }
+            Rule::Pair(first, second) => [
+                self.item(first, counter, span)?,
+                self.item(second, counter, span)?,
+            ]
+            .concat(),
+            Rule::Shifted { first, step, inner } => {
+                let counter = self.b.cast(counter, self.b.type_of(*first));
+                let distance = self.b.binary(Binary::Mul, counter, *step);
+                let counter = self.b.binary(Binary::Add, *first, distance);
+                self.item(inner, counter, span)?
+            }
+        })
+    }
+
+    fn walk(&mut self, sequence: &Sequence) -> Result<Walk> {
+        let zero = self.b.zero(Type::U64);
+        Ok(match sequence {
+            Sequence::Range(ty, bounds) => {
+                let ty = self.resolve(ty).scalar().map_or(Type::I32, Scalar::ir);
+                let (start, end) = self.bounds(bounds)?;
+                let range = Range {
+                    inclusive: bounds.inclusive || end.is_none(),
+                    ..upward(
+                        start.unwrap_or(zero),
+                        end.unwrap_or(self.b.int(ty, ty.max())),
+                    )
+                };
+                Walk {
+                    range,
+                    item: Rule::Counter,
+                }
+            }
+            Sequence::Elements(all) => {
+                let element = match self.ty(all) {
+                    Ty::Vector(lane, _) => Ty::Scalar(lane),
+                    Ty::Array(element, _) | Ty::Slice(element) => *element,
+                    other => other,
+                };
+                let all = self.elements(all)?;
+                Walk {
+                    range: upward(zero, self.len(&all)),
+                    item: Rule::Element(all, element),
+                }
+            }
+            Sequence::Copied(inner, ty) => {
+                let Walk { range, item } = self.walk(inner)?;
+                Walk {
+                    range,
+                    item: Rule::Copied(Box::new(item), self.resolve(ty)),
+                }
+            }
+            Sequence::Reversed(inner) => {
+                let mut walk = self.walk(inner)?;
+                if walk.range.step.is_some() {
+                    walk = self.by_position(walk);
+                }
+                walk.range.reverse ^= true;
+                walk
+            }
+            Sequence::Enumerated(inner) => {
+                let Walk { range, item } = self.positions(inner)?;
+                Walk {
+                    range,
+                    item: Rule::Pair(Box::new(Rule::Counter), Box::new(item)),
+                }
+            }
+            Sequence::Zipped(first, second) => {
+                let (first, second) = (self.positions(first)?, self.positions(second)?);
+                let end = self
+                    .b
+                    .binary(Binary::Min, first.range.end, second.range.end);
+                let item = Rule::Pair(Box::new(first.item), Box::new(second.item));
+                Walk {
+                    range: upward(zero, end),
+                    item,
+                }
+            }
+            Sequence::Take(inner, count) => {
+                let (mut walk, count) = (self.positions(inner)?, self.scalar(count)?);
+                walk.range.end = self.b.binary(Binary::Min, walk.range.end, count);
+                walk
+            }
+            Sequence::Skip(inner, count) => {
+                let mut walk = self.positions(inner)?;
+                walk.range.start = self.scalar(count)?;
+                walk
+            }
+            Sequence::StepBy(inner, step) => {
+                let (walk, step) = (self.walk(inner)?, self.scalar(step)?);
+                self.step_by(walk, step)
+            }
+        })
+    }
+
+    fn step_by(&mut self, mut walk: Walk, mut step: Value) -> Walk {
+        let known = self.b.as_int(step).filter(|&step| step > 0);
+        if known.is_none() {
+            let (zero, one) = (self.b.zero(Type::U64), self.b.int(Type::U64, 1));
+            let ok = self.b.binary(Binary::Ne, step, zero);
+            self.b
+                .check(ok, FaultKind::Panic, "`step_by` was given zero");
+            step = self.b.binary(Binary::Max, step, one);
+        }
+        if walk.range.step.is_some() {
+            walk = self.by_position(walk);
+        }
+        let ty = self.b.type_of(walk.range.start);
+        match known {
+            Some(known) if known <= ty.max() => step = self.b.int(ty, known),
+            _ if ty == Type::U64 => {}
+            // The step may not fit the range's type, so count from that type's least value in 64 bits.
+            _ => {
+                let (first, one) = (self.b.int(ty, ty.min()), self.b.int(ty, 1));
+                walk.range.start = self.distance(first, walk.range.start);
+                walk.range.end = self.distance(first, walk.range.end);
+                walk.item = Rule::Shifted {
+                    first,
+                    step: one,
+                    inner: Box::new(walk.item),
+                };
+            }
+        }
+        walk.range.step = Some(step);
+        walk
+    }
+
+    /// `high - low` as a `u64`, given that it is not negative.
+    fn distance(&mut self, low: Value, high: Value) -> Value {
+        let difference = self.b.binary(Binary::Sub, high, low);
+        let unsigned = self.b.cast(difference, self.b.type_of(low).unsigned());
+        self.b.cast(unsigned, Type::U64)
+    }
+
+    fn positions(&mut self, sequence: &Sequence) -> Result<Walk> {
+        self.walk(sequence).map(|walk| self.by_position(walk))
+    }
+
+    /// The same items, over the range `0..count` of `u64`.
+    fn by_position(&mut self, walk: Walk) -> Walk {
+        let Range {
+            start,
+            end,
+            inclusive,
+            reverse,
+            step,
+        } = walk.range;
+        let (ty, zero) = (self.b.type_of(start), self.b.zero(Type::U64));
+        if start == zero && !inclusive && !reverse && step.is_none() {
+            return walk;
+        }
+        let one = self.b.int(ty, 1);
+        let any = self
+            .b
+            .binary(if inclusive { Binary::Le } else { Binary::Lt }, start, end);
+        let last = if inclusive {
+            end
+        } else {
+            self.b.binary(Binary::Sub, end, one)
+        };
+        let step = step.unwrap_or(one);
+        let (span, wide_step) = (self.distance(start, last), self.b.cast(step, Type::U64));
+        let steps = self.b.binary(Binary::Div, span, wide_step);
+        let wide_one = self.b.int(Type::U64, 1);
+        let count = self.b.binary(Binary::SaturatingAdd, steps, wide_one);
+        let (first, step) = if reverse {
+            let zero = self.b.zero(ty);
+            (last, self.b.binary(Binary::Sub, zero, step))
+        } else {
+            (start, step)
+        };
+        Walk {
+            range: upward(zero, self.b.select(any, count, zero)),
+            item: Rule::Shifted {
+                first,
+                step,
+                inner: Box::new(walk.item),
+            },
+        }
+    }
+}
+
+pub(super) fn upward(start: Value, end: Value) -> Range {
+    Range {
+        start,
+        end,
+        inclusive: false,
+        reverse: false,
+        step: None,
+    }
+}
