@@ -69,9 +69,8 @@ pub fn pack(parts: &[Part], dev: bool) -> Result<()> {
 impl Part {
     fn build(self, dev: bool) -> Result<Vec<Artifact>> {
         match self {
-            Self::Tests => cargo::build(cargo::tests()?.arg("--no-run")),
-            // Building the tests builds these too.
-            Self::Examples if dev => Self::Tests.build(dev),
+            Self::Tests => cargo::build_tests(),
+            Self::Examples if dev => cargo::build_examples(),
             Self::Examples => cargo::build(
                 cargo::command("build")
                     .args(["--release", "--package", "clastic-facade", "--all-features"])

@@ -32,8 +32,13 @@ pub fn command(verb: &str) -> Command {
     cargo
 }
 
-/// `cargo test` on the whole workspace, with every feature that needs no development files.
-pub fn tests() -> Result<Command> {
+/// Keeps the programs that tests build out of the user's own cache.
+pub fn scratch_cache() -> (&'static str, PathBuf) {
+    ("CLASTIC_CACHE_DIR", root().join("target/program-cache"))
+}
+
+/// A cargo command on the whole workspace, with every feature that needs no development files.
+pub fn workspace(verb: &str) -> Result<Command> {
     let metadata = command("metadata")
         .args(["--no-deps", "--format-version", "1"])
         .read()?;
@@ -48,7 +53,7 @@ pub fn tests() -> Result<Command> {
         features.extend(own.map(|(feature, _)| format!("{name}/{feature}")));
     }
     features.retain(|feature| feature != PEERS);
-    let mut cargo = command("test");
+    let mut cargo = command(verb);
     cargo.args(["--workspace", "--features", &features.join(",")]);
     Ok(cargo)
 }
@@ -96,6 +101,16 @@ pub struct Artifact {
     pub package: String,
     pub name: String,
     pub path: PathBuf,
+}
+
+/// Builds the tests, the test kit and the programs.
+pub fn build_tests() -> Result<Vec<Artifact>> {
+    build(workspace("test")?.arg("--no-run"))
+}
+
+/// Builds the examples and the programs, from the same libraries as the tests.
+pub fn build_examples() -> Result<Vec<Artifact>> {
+    build(workspace("build")?.args(["--examples", "--bins"]))
 }
 
 /// Runs a cargo command that only builds, and returns what can run without cargo.

@@ -45,7 +45,10 @@ pub fn test(drivers: &[Driver], arguments: &[OsString]) -> Result<()> {
         .copied()
         .collect();
     packages::install("The tests are to run on more drivers", &needed)?;
-    let artifacts = cargo::build(cargo::tests()?.arg("--no-run"))?;
+    let mut artifacts = cargo::build_tests()?;
+    if drivers.contains(&Driver::None) {
+        artifacts.extend(cargo::build_examples()?);
+    }
     let mut failures = Vec::new();
     for driver in drivers {
         if let Err(error) = driver.test(&artifacts, arguments) {
@@ -69,7 +72,9 @@ impl Driver {
 
     fn command(self, artifact: &Artifact) -> Result<Command> {
         let mut command = Command::new(&artifact.path);
-        command.current_dir(cargo::root());
+        command
+            .current_dir(cargo::root())
+            .envs([cargo::scratch_cache()]);
         for variable in [
             "CLASTIC_DEVICE",
             "CLASTIC_OPENCL_LIBRARY",

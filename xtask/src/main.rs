@@ -96,7 +96,8 @@ fn perform(task: Task) -> Result<()> {
             if driver.is_empty() {
                 device::require()?;
                 packages::offer("The interop test calls CLBlast", &["libclblast1"]);
-                cargo::tests()?
+                cargo::workspace("test")?
+                    .envs([cargo::scratch_cache()])
                     .args(["--no-fail-fast", "--"])
                     .args(&arguments)
                     .run()?;

@@ -41,6 +41,7 @@ fn main() -> Result<ExitCode> {
         let start = Instant::now();
         let child = Command::new(&binary)
             .args(&options.arguments)
+            .env("CLASTIC_CACHE_DIR", bundle.join("program-cache"))
             .stdin(Stdio::null())
             .spawn();
         let outcome = child.and_then(|child| finish(child, Duration::from_secs(options.timeout)));
