@@ -121,10 +121,10 @@ pub struct Slots {
 pub struct Slot {
     /// The argument's sort and the address of its type, which passed the check; zero when nothing is set.
     pub checked: usize,
-    /// A value of up to 8 bytes, an object's id, or a size of local memory.
+    /// A value of 4 or 8 bytes, an object's id, or a size of local memory.
     pub key: u64,
-    /// A longer value.
-    pub long: Vec<u8>,
+    /// A value of any other size.
+    pub other: Vec<u8>,
     /// Whether the kernel may write through this parameter.
     pub written: bool,
 }

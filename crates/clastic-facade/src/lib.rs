@@ -1,1 +1,13 @@
 //! OpenCL for Rust: checked launches, graphs and kernels in safe Rust.
+
+pub use clastic_core::*;
+pub use clastic_launch::*;
+pub use clastic_macros::DeviceCopy;
+
+pub mod prelude;
+
+/// What the macros' output names. Nothing here is promised.
+#[doc(hidden)]
+pub mod __private {
+    pub use clastic_core::__private::*;
+}

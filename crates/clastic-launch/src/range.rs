@@ -1,0 +1,271 @@
+//! The shape of a launch, as the driver takes it.
+//!
+//! What drivers miss is checked first. Their limits on groups are explained only after a refusal, since some run far
+//! larger groups than they promise.
+
+use std::ptr;
+
+use clastic_core::__private::{Enqueue, Limits, make};
+use clastic_core::{Device, Error, Kernel, Result, call, sys};
+
+use crate::{LaunchConfig, LaunchSize};
+
+/// The group that `covering` aims at: enough to fill a GPU's core, and cheap on a CPU.
+const GOOD_GROUP: usize = 256;
+/// The widest row of a group in several dimensions. It keeps accesses coalesced and the tile compact.
+const GOOD_ROW: usize = 32;
+
+/// The arguments of `clEnqueueNDRangeKernel`. Dimensions past the last are 1 in the sizes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct NdRange {
+    pub(crate) dimensions: usize,
+    pub(crate) global: [usize; 3],
+    pub(crate) local: Option<[usize; 3]>,
+    pub(crate) offset: Option<[usize; 3]>,
+}
+
+/// Asks the driver what `kernel` may be launched with on `device`. `set_local` is what its arguments add already.
+pub(crate) fn limits(kernel: &Kernel, device: &Device, set_local: u64) -> Result<Limits> {
+    let on = kernel.on(device);
+    let shape = device.max_work_item_sizes()?;
+    Ok(Limits {
+        device: device.as_raw().addr(),
+        group_size: on.work_group_size()?,
+        group_shape: std::array::from_fn(|dimension| shape.get(dimension).copied().unwrap_or(1)),
+        required: Some(on.compile_work_group_size()?).filter(|size| !size.contains(&0)),
+        uneven_groups: device
+            .non_uniform_work_group_support()
+            .unwrap_or_else(|_| device.version().is_ok_and(|v| v.major() == 2)),
+        own_local: on.local_mem_size()?.saturating_sub(set_local),
+        device_local: device.local_mem_size()?,
+    })
+}
+
+impl NdRange {
+    /// The range for `config`, or `None` if it has no items.
+    #[inline]
+    pub(crate) fn resolve(
+        kernel: &str,
+        config: &LaunchConfig,
+        limits: &Limits,
+    ) -> Result<Option<Self>> {
+        let size = config.global;
+        let mut range = Self {
+            dimensions: size.dimensions(),
+            global: size.sides(),
+            local: None,
+            offset: None,
+        };
+        let plain = config.local.is_none()
+            && config.offset.is_none()
+            && !config.covering
+            && limits.required.is_none();
+        if !plain {
+            range
+                .shape(config, limits)
+                .map_err(|reason| range.refusal(kernel, size, reason))?;
+        }
+        match LaunchSize::from(range.global).count() {
+            Some(0) => Ok(None),
+            Some(_) => Ok(Some(range)),
+            None => Err(range.refusal(
+                kernel,
+                size,
+                format!("global size {} has too many items", show(size.given())),
+            )),
+        }
+    }
+
+    /// Applies the groups and the offset.
+    fn shape(&mut self, config: &LaunchConfig, limits: &Limits) -> Result<(), String> {
+        let global = || show(config.global.given());
+        for (what, given) in [("group size", config.local), ("offset", config.offset)] {
+            if let Some(given) = given.filter(|given| given.dimensions() != self.dimensions) {
+                return Err(format!(
+                    "{what} {} and global size {} need the same number of dimensions",
+                    show(given.given()),
+                    global()
+                ));
+            }
+        }
+        let given = config.local.map(|local| local.sides());
+        self.local = given
+            .or(limits.required)
+            .or_else(|| config.covering.then(|| good_group(self.global, limits)));
+        if let Some(local) = self.local {
+            if limits.required.is_some() {
+                self.dimensions = self.dimensions.max(
+                    local
+                        .iter()
+                        .rposition(|side| *side > 1)
+                        .map_or(1, |last| last + 1),
+                );
+            }
+            let group = || show(&local[..self.dimensions]);
+            if let Some(required) = limits.required.filter(|required| *required != local) {
+                return Err(format!(
+                    "group size {} is not the {required:?} that the kernel requires; leave it out",
+                    group()
+                ));
+            }
+            if local.contains(&0) {
+                return Err(format!(
+                    "group size {} is empty, for global size {}; every side must be at least 1",
+                    group(),
+                    global()
+                ));
+            }
+            for (side, local) in self.global.iter_mut().zip(local) {
+                if config.covering {
+                    *side = side
+                        .checked_next_multiple_of(local)
+                        .ok_or_else(|| format!("global size {} is too large", global()))?;
+                } else if !limits.uneven_groups && !side.is_multiple_of(local) {
+                    return Err(uneven(&group(), &global()));
+                }
+            }
+        }
+        self.offset = config
+            .offset
+            .map(|offset| std::array::from_fn(|d| offset.given().get(d).copied().unwrap_or(0)));
+        match self.offset {
+            Some(offset) if (0..3).any(|d| offset[d].checked_add(self.global[d]).is_none()) => {
+                Err(format!(
+                    "offset {} plus global size {} overflows",
+                    show(&offset[..self.dimensions]),
+                    global()
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Launches `kernel`.
+    ///
+    /// # Safety
+    /// `at` comes from `submit` or is as valid. The kernel's arguments are set, nobody is changing them, and running it
+    /// over this range is sound.
+    #[inline]
+    pub(crate) unsafe fn enqueue(&self, kernel: sys::cl_kernel, at: &Enqueue<'_>) -> Result<()> {
+        let pointer =
+            |sides: &Option<[usize; 3]>| sides.as_ref().map_or(ptr::null(), |sides| sides.as_ptr());
+        let (offset, global, local) = (
+            pointer(&self.offset),
+            self.global.as_ptr(),
+            pointer(&self.local),
+        );
+        let (dimensions, count, list) = (self.dimensions as u32, at.wait_count(), at.wait_list());
+        // SAFETY: the arrays have three sides, and the caller vouches for the rest.
+        unsafe {
+            call!(clEnqueueNDRangeKernel(
+                at.queue, kernel, dimensions, offset, global, local, count, list, at.event
+            ))
+        }
+    }
+
+    /// Says why the driver refused this range, if the limits tell.
+    #[cold]
+    pub(crate) fn explain(&self, kernel: &str, limits: &Limits, error: Error) -> Error {
+        use sys::{CL_INVALID_WORK_GROUP_SIZE, CL_INVALID_WORK_ITEM_SIZE, CL_OUT_OF_RESOURCES};
+        let (
+            Some(local),
+            Some(CL_INVALID_WORK_GROUP_SIZE | CL_INVALID_WORK_ITEM_SIZE | CL_OUT_OF_RESOURCES),
+            Error::Driver { .. },
+        ) = (self.local, error.code(), &error)
+        else {
+            return make::in_kernel(kernel, error);
+        };
+        let (group, global) = (
+            show(&local[..self.dimensions]),
+            &self.global[..self.dimensions],
+        );
+        let items = LaunchSize::from(local).count().unwrap_or(usize::MAX);
+        let reason = if items > limits.group_size {
+            let limit = limits.group_size;
+            format!(
+                "group size {group} has {items} items, but the device runs this kernel with at most {limit}; use smaller groups"
+            )
+        } else if (0..3).any(|d| local[d] > limits.group_shape[d]) {
+            format!(
+                "group size {group} does not fit in the device's largest, {:?}; use another shape",
+                limits.group_shape
+            )
+        } else if (0..3).any(|d| !self.global[d].is_multiple_of(local[d])) {
+            uneven(&group, &show(global))
+        } else {
+            return make::in_kernel(kernel, error);
+        };
+        make::launch_size(kernel, global, Some(&local[..self.dimensions]), reason)
+    }
+
+    #[cold]
+    fn refusal(&self, kernel: &str, size: LaunchSize, reason: String) -> Error {
+        make::launch_size(
+            kernel,
+            size.given(),
+            self.local.as_ref().map(|local| &local[..self.dimensions]),
+            reason,
+        )
+    }
+}
+
+fn uneven(group: &str, global: &str) -> String {
+    format!("group size {group} does not divide global size {global}; use `LaunchConfig::covering`")
+}
+
+/// A size as the user would write it.
+pub(crate) fn show(sides: &[usize]) -> String {
+    match sides {
+        [side] => side.to_string(),
+        _ => format!("{sides:?}"),
+    }
+}
+
+/// A group whose sides are powers of two, and no longer than `global` needs.
+fn good_group(global: [usize; 3], limits: &Limits) -> [usize; 3] {
+    let floor = |value: usize| 1 << value.max(1).ilog2();
+    let budget = floor(limits.group_size.min(GOOD_GROUP));
+    let longest: [usize; 3] = std::array::from_fn(|d| {
+        floor(limits.group_shape[d]).min(global[d].min(budget).next_power_of_two())
+    });
+    let x = longest[0].min(GOOD_ROW);
+    let y = longest[1].min(budget / x);
+    let z = longest[2].min(budget / (x * y));
+    [longest[0].min(budget / (y * z)), y, z]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn group(global: [usize; 3], group_size: usize, group_shape: [usize; 3]) -> [usize; 3] {
+        let limits = Limits {
+            device: 0,
+            group_size,
+            group_shape,
+            required: None,
+            uneven_groups: false,
+            own_local: 0,
+            device_local: 0,
+        };
+        good_group(global, &limits)
+    }
+
+    #[test]
+    fn a_good_group_follows_the_shape_of_the_launch() {
+        let gpu = [1024, 1024, 64];
+        assert_eq!(group([1_000_003, 1, 1], 1024, gpu), [256, 1, 1]);
+        assert_eq!(group([640, 480, 1], 1024, gpu), [32, 8, 1]);
+        assert_eq!(group([3, 5000, 1], 1024, gpu), [4, 64, 1]);
+        assert_eq!(group([5000, 2, 1], 1024, gpu), [128, 2, 1]);
+        assert_eq!(group([1, 1, 5000], 1024, gpu), [1, 1, 64]);
+        assert_eq!(group([0, 1, 1], 1024, gpu), [1, 1, 1]);
+    }
+
+    #[test]
+    fn a_good_group_stays_within_the_limits() {
+        assert_eq!(group([usize::MAX, 1, 1], 96, [1024; 3]), [64, 1, 1]);
+        assert_eq!(group([100, 100, 1], 128, [128, 1, 1]), [128, 1, 1]);
+        assert_eq!(group([100, 100, 100], 1, [1; 3]), [1, 1, 1]);
+    }
+}
