@@ -8,7 +8,7 @@ use crate::DeviceCopy;
 use crate::context::ContextRef;
 use crate::data::hidden::{ElementType, bytes_of};
 use crate::driver::{Owned, kind};
-use crate::memory::Region;
+use crate::memory::{Region, SubBuffer};
 use crate::sys;
 
 /// A value that a kernel can take: plain data, a buffer or view, an image, a sampler, local memory and so on.
@@ -56,6 +56,8 @@ pub struct MemoryArg<'a> {
     pub element: &'static ElementType,
     /// What sort of object they are in.
     pub kind: MemoryKind,
+    /// The driver's object to pass instead of the region's own: an image over a buffer.
+    pub object: Option<&'a Arc<SubBuffer>>,
     /// Whether they were passed by `&mut`.
     pub mutable: bool,
 }

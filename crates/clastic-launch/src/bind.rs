@@ -101,7 +101,10 @@ pub(crate) fn bind(
                 unsafe { set_bytes(kernel, index, slot, checked, bytes) }?;
             }
             Arg::Memory(MemoryArg {
-                region, element, ..
+                region,
+                element,
+                object: None,
+                ..
             }) if slot.key == region.allocation.id()
                 && slot.checked == stamp(MEMORY, element)
                 && region.is_whole() => {}
@@ -163,10 +166,13 @@ fn bind_rare(
             region,
             element,
             kind,
+            object,
             ..
         }) => {
             let checked = stamp(MEMORY, element);
-            if region.bytes == 0 && matches!(kind, MemoryKind::Buffer | MemoryKind::Svm) {
+            if let Some(object) = object {
+                handle(slot, checked, object.id, object.raw.raw())
+            } else if region.bytes == 0 && matches!(kind, MemoryKind::Buffer | MemoryKind::Svm) {
                 handle(slot, NULL, 0, ptr::null_mut())
             } else if kind == MemoryKind::Svm {
                 slot.checked = 0;

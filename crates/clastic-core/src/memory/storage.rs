@@ -27,23 +27,30 @@ pub enum Backing {
     Svm(usize),
 }
 
-/// The driver's object for a view that an OpenCL C kernel takes.
+/// A second driver object over a buffer's memory: a view that an OpenCL C kernel takes, or an image.
 #[derive(Debug)]
 pub struct SubBuffer {
     /// An id that no allocation or other sub-buffer has had.
     pub id: u64,
     /// The object.
     pub raw: Owned<kind::Mem>,
-    offset: usize,
-    bytes: usize,
+}
+
+impl SubBuffer {
+    pub(crate) fn new(raw: Owned<kind::Mem>) -> Arc<Self> {
+        Arc::new(Self {
+            id: unique_id(),
+            raw,
+        })
+    }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Storage {
     pub(super) id: u64,
     pub(super) home: Home,
-    /// The most recently used is last. They come before `backing`, so that they are released first.
-    sub_buffers: Mutex<VecDeque<Arc<SubBuffer>>>,
+    /// By offset and size, the latest used last. They come before `backing`, so that they are released first.
+    sub_buffers: Mutex<VecDeque<((usize, usize), Arc<SubBuffer>)>>,
     pub(super) backing: Backing,
     pub(super) capacity: usize,
     pub(super) record: Mutex<Record>,
@@ -89,9 +96,9 @@ impl Storage {
         let mut kept = self.sub_buffers.lock();
         let found = kept
             .iter()
-            .rposition(|sub| sub.offset == offset && sub.bytes == bytes);
+            .rposition(|(place, _)| *place == (offset, bytes));
         let sub = match found.and_then(|index| kept.remove(index)) {
-            Some(sub) => sub,
+            Some((_, sub)) => sub,
             None => {
                 let region = sys::cl_buffer_region {
                     origin: offset,
@@ -105,18 +112,13 @@ impl Storage {
                 let raw = unsafe {
                     Owned::adopt(create!(clCreateSubBuffer(self.raw(), 0, kind, region))?)
                 };
-                Arc::new(SubBuffer {
-                    id: unique_id(),
-                    raw,
-                    offset,
-                    bytes,
-                })
+                SubBuffer::new(raw)
             }
         };
         if kept.len() == KEPT_SUB_BUFFERS {
             kept.pop_front();
         }
-        kept.push_back(sub.clone());
+        kept.push_back(((offset, bytes), sub.clone()));
         Ok(sub)
     }
 

@@ -139,6 +139,7 @@ impl<'a, T: DeviceCopy> View<'a, T> {
             region: self.region,
             element: T::TYPE,
             kind: MemoryKind::Buffer,
+            object: None,
             mutable,
         })
     }
