@@ -1,8 +1,11 @@
 //! A verified kernel.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
+use crate::analysis::{OwnUse, own_uses};
+use crate::compiler::{Compiler, Target};
 use crate::error::Error;
 use crate::fault::Fault;
 use crate::ir::{BlockUse, Module, Param};
@@ -16,6 +19,8 @@ pub struct Kernel {
     source: Arc<Module>,
     /// The same, as one function in which a faulting item leaves its loops.
     flat: Arc<Module>,
+    own_uses: Arc<OnceLock<Vec<OwnUse>>>,
+    id: u64,
 }
 
 /// A basic block of a [`Kernel`].
@@ -64,10 +69,20 @@ impl Kernel {
     #[must_use]
     pub fn optimise(&self) -> Self {
         let optimised = Arc::new(optimise(&self.flat));
-        Self {
-            source: optimised.clone(),
-            flat: optimised,
-        }
+        Self::new(optimised.clone(), optimised)
+    }
+
+    /// OpenCL C 1.2 for a GPU, with every check that only a launch could prove unnecessary.
+    pub fn emit(&self) -> String {
+        let compiler = Compiler::new(
+            self,
+            Target {
+                cpu: false,
+                compute_units: 1,
+                max_group: 256,
+            },
+        );
+        compiler.compile(compiler.general_variant()).source
     }
 
     /// Verifies a module.
@@ -76,10 +91,31 @@ impl Kernel {
         verify(&module)?;
         let flat = inline(&module);
         verify_sharing(&flat)?;
-        Ok(Self {
-            source: Arc::new(module),
-            flat: Arc::new(add_fault_exits(flat)?),
-        })
+        Ok(Self::new(
+            Arc::new(module),
+            Arc::new(add_fault_exits(flat)?),
+        ))
+    }
+
+    /// A number that only its clones share.
+    #[doc(hidden)]
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// Whether it writes every byte of a parameter's elements, whatever they held before.
+    #[doc(hidden)]
+    pub fn overwrites(&self, param: usize) -> bool {
+        let used = self
+            .own_uses
+            .get_or_init(|| own_uses(&optimise(&self.flat)))[param];
+        used.fills && !used.reads
+    }
+
+    /// Whether it has a loop.
+    #[doc(hidden)]
+    pub fn has_loops(&self) -> bool {
+        self.flat.body().has_loops()
     }
 
     /// Its parameters.
@@ -106,6 +142,12 @@ impl Kernel {
         self.source.fast_math
     }
 
+    /// The most bytes that the parameters of its C take, in any variant.
+    #[doc(hidden)]
+    pub fn argument_bytes(&self) -> usize {
+        crate::emit::argument_bytes(&self.flat)
+    }
+
     /// Its size once helpers are inlined.
     #[doc(hidden)]
     pub fn instruction_count(&self) -> usize {
@@ -121,6 +163,16 @@ impl Kernel {
         max_steps: u64,
     ) -> Result<Option<Fault>, Error> {
         crate::interpret::interpret(&self.flat, size, args, max_steps)
+    }
+
+    fn new(source: Arc<Module>, flat: Arc<Module>) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Self {
+            source,
+            flat,
+            own_uses: Arc::default(),
+            id: MADE.fetch_add(1, Ordering::Relaxed),
+        }
     }
 
     pub(crate) fn flat(&self) -> &Module {

@@ -1,12 +1,15 @@
 //! The kernel IR of Clastic: verifier, optimiser, fuser and OpenCL C emitter.
 #![forbid(unsafe_code)]
-#![allow(dead_code, unused_macros, unused_imports)]
 
 mod analysis;
+mod bounds;
 mod build;
+mod compiler;
+mod emit;
 mod error;
 mod eval;
 mod fault;
+mod fuse;
 mod interpret;
 mod ir;
 mod kernel;
@@ -22,7 +25,10 @@ pub use kernel::{BlockInfo, Kernel};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::build::{Builder, Label, Range, Var};
+    pub use crate::compiler::{Actual, Compiler, Memo, Target, Variant};
+    pub use crate::emit::{Arg, Compiled, Geometry};
     pub use crate::fault::{Fault, FaultKind, Site};
+    pub use crate::fuse::{Fused, Stage, fuse};
     pub use crate::ir::*;
     pub use crate::{Error, Kernel};
 }

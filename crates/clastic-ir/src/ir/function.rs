@@ -174,6 +174,13 @@ impl Function {
         returned.unwrap_or_default()
     }
 
+    /// Whether any of its loops repeats.
+    pub(crate) fn has_loops(&self) -> bool {
+        self.blocks
+            .values()
+            .any(|block| block.mark == Some(BlockUse::ContinueTarget))
+    }
+
     /// The block that follows at the same depth, past any construct that this one opens.
     pub(crate) fn block_after(&self, block: Block) -> Option<Block> {
         match self[block].end {

@@ -16,10 +16,7 @@ use crate::verify::verify_sharing;
 pub(crate) fn add_fault_exits(mut module: Module) -> Result<Module, Error> {
     let body = module.body();
     let checks = body.ops().any(|op| matches!(op, Op::Check(_)));
-    let repeats = body
-        .blocks
-        .values()
-        .any(|block| block.mark == Some(BlockUse::ContinueTarget));
+    let repeats = body.has_loops();
     if std::mem::replace(&mut module.explicit_exits, true) || !checks || !repeats {
         return Ok(module);
     }

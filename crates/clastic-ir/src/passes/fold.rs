@@ -20,13 +20,9 @@ pub(super) fn fold(b: &mut Builder, op: Op, ty: Type, args: &[Value]) -> Option<
             binary(b, op, left, right)
         }
         (Op::Cast | Op::Bitcast, &[a]) if b.type_of(a) == ty => Some(Folded::Value(a)),
-        (Op::Unary(Unary::Not), &[a]) => match (b.function()[a].op, &b.function()[a].args[..]) {
-            (Op::Unary(Unary::Not), &[inner]) => Some(Folded::Value(inner)),
-            (Op::Binary(op), &[left, right]) if !b.type_of(left).is_float() => {
-                inst(Op::Binary(op.negated()?), &[left, right])
-            }
-            _ => None,
-        },
+        (Op::Unary(Unary::Not), &[a]) if b.function()[a].op == op => {
+            Some(Folded::Value(b.function()[a].args[0]))
+        }
         (Op::Select, &[_, yes, no]) if yes == no => Some(Folded::Value(yes)),
         (Op::Select, &[cond, yes, no]) => match (b.as_int(cond), ty, b.as_int(yes), b.as_int(no)) {
             (Some(truth), ..) => Some(Folded::Value(if truth != 0 { yes } else { no })),

@@ -5,8 +5,10 @@ mod fold;
 mod optimise;
 mod prune;
 mod replay;
+mod specialise;
 
 pub(crate) use fault_exits::add_fault_exits;
 pub(crate) use optimise::optimise;
-pub(crate) use prune::prune;
+pub(crate) use prune::{incoming, prune};
 pub(crate) use replay::{Rewrite, inline, rebuild, replay};
+pub(crate) use specialise::specialise;

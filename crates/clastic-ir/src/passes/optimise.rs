@@ -122,7 +122,8 @@ impl Optimiser<'_> {
             Op::Load(Memory::Array(array), _) => {
                 matches!(self.module.arrays[array].kind, ArrayKind::Constant(_))
             }
-            Op::Check(_) => true,
+            // Each check keeps a comparison of its own, which can then be proved where the check is.
+            Op::Binary(op) => !op.is_comparison(),
             _ => !op.has_effect(),
         }
     }

@@ -1,0 +1,261 @@
+//! What is worth proving at launch, and which of it a launch proves.
+//!
+//! A claim holds when its interval of counterexamples is empty. Claims are proved in a few groups, which bounds the
+//! number of variants, and those that depend on a buffer's contents are not made, so they cannot spoil a group.
+
+use std::collections::{HashMap, HashSet};
+
+use super::interval::{Interval, Rule};
+use super::paths::Path;
+use super::ranges::Ranges;
+use super::tape::{Input, Range, Tape};
+use crate::ir::*;
+use crate::passes::incoming;
+
+/// Accesses are spread over the first groups by the memory that they index.
+const ACCESS_GROUPS: usize = 3;
+const OTHER_CHECKS: usize = ACCESS_GROUPS;
+const SMALL_INTEGERS: usize = ACCESS_GROUPS + 1;
+
+/// Ordinary launches, as (size, every scalar), on which a claim is tried to see if it is worth making.
+const SAMPLES: [([i128; 3], i128); 4] = [
+    ([64, 1, 1], 64),
+    ([64, 64, 1], 64),
+    ([64, 64, 64], 2),
+    ([64, 64, 1], 4096),
+];
+const SAMPLE_LENGTH: i128 = 1 << 18;
+/// On those launches, an index that can be larger than this is one that nothing bounds.
+const UNBOUNDED: i128 = 1 << 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Claim {
+    InBounds(Value),
+    IsTrue(Value),
+    IsSmall(Value),
+}
+
+/// What holds in one variant.
+#[derive(Debug, Default)]
+pub(crate) struct Proved {
+    /// Loads, stores and atomics whose index is in bounds.
+    pub in_bounds: HashSet<Value>,
+    /// Conditions of checks that are always true.
+    pub true_conditions: HashSet<Value>,
+    /// Integers that fit an `int`, and do not overflow when computed from operands that do.
+    pub small: HashSet<Value>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Claims {
+    tape: Tape,
+    /// Each claim, with the bit of its group, or none if it always holds.
+    claims: Vec<(Claim, u8)>,
+    /// The counterexamples of each group.
+    groups: Vec<Range>,
+}
+
+impl Claims {
+    /// Analyses an optimised module. 32-bit arithmetic is claimed only if `narrow`.
+    pub fn new(module: &Module, narrow: bool) -> Self {
+        let mut ranges = Ranges::new(module);
+        let candidates = candidates(module, &mut ranges, narrow);
+        let mut tape = ranges.tape;
+        let samples = SAMPLES.map(|(size, scalar)| {
+            let sample = |input: &Input| match *input {
+                Input::Size(dim) => size[dim],
+                Input::Length(_) => SAMPLE_LENGTH,
+                Input::Scalar { param, field } => {
+                    scalar.min(module.params[param].layout.fields[field].ty.max())
+                }
+            };
+            let mut values = Vec::new();
+            tape.evaluate(
+                &tape
+                    .inputs()
+                    .iter()
+                    .map(sample)
+                    .map(Interval::point)
+                    .collect::<Vec<_>>(),
+                &mut values,
+            );
+            values
+        });
+
+        let mut groups = vec![tape.known(Interval::EMPTY); SMALL_INTEGERS + 1];
+        let mut claims = Vec::new();
+        for (claim, group, counter) in candidates {
+            let mut tried = samples.iter().map(|values| counter.of(values));
+            let is_likely = match group {
+                SMALL_INTEGERS => tried.take(2).all(Interval::is_empty),
+                OTHER_CHECKS => tried.any(Interval::is_empty),
+                _ => tried.any(|excess| excess.is_empty() || excess.hi < UNBOUNDED),
+            };
+            match tape.value(counter) {
+                Some(known) => claims.extend(known.is_empty().then_some((claim, 0))),
+                None if is_likely => {
+                    groups[group] = tape.apply(Rule::Join, groups[group], counter);
+                    claims.push((claim, 1 << group));
+                }
+                None => {}
+            }
+        }
+        Self {
+            tape: tape.extract(&mut groups),
+            claims,
+            groups,
+        }
+    }
+
+    /// The numbers of a launch that the claims depend on.
+    pub fn inputs(&self) -> &[Input] {
+        self.tape.inputs()
+    }
+
+    /// The set of groups that hold for these inputs.
+    pub fn evaluate(&self, inputs: &[Interval], scratch: &mut Vec<Interval>) -> u8 {
+        self.tape.evaluate(inputs, scratch);
+        self.groups
+            .iter()
+            .enumerate()
+            .map(|(group, counter)| u8::from(counter.of(scratch).is_empty()) << group)
+            .sum()
+    }
+
+    pub fn proved(&self, groups: u8) -> Proved {
+        let mut proved = Proved::default();
+        for (claim, _) in self
+            .claims
+            .iter()
+            .filter(|(_, group)| groups & group == *group)
+        {
+            match *claim {
+                Claim::InBounds(access) => proved.in_bounds.insert(access),
+                Claim::IsTrue(condition) => proved.true_conditions.insert(condition),
+                Claim::IsSmall(value) => proved.small.insert(value),
+            };
+        }
+        proved
+    }
+}
+
+/// Every claim that could be made, with its group and its counterexamples.
+fn candidates(module: &Module, ranges: &mut Ranges, narrow: bool) -> Vec<(Claim, usize, Range)> {
+    let body = module.body();
+    let mut paths: HashMap<Value, Path> = HashMap::new();
+    for (block, data) in body.blocks.iter() {
+        paths.extend(
+            data.params
+                .iter()
+                .chain(&data.insts)
+                .map(|&value| (value, ranges.paths.of(block))),
+        );
+    }
+    let mut candidates = Vec::new();
+    let (mut memories, mut group_of) = (HashMap::new(), HashMap::new());
+    for access in body.insts() {
+        let Some(memory) = body[access].op.memory() else {
+            continue;
+        };
+        let length = match memory {
+            Memory::Param(param) => ranges.tape.input(Input::Length(param)),
+            Memory::Array(array) => ranges.tape.point(module.array_len(array).into()),
+        };
+        let index = ranges.of(body[access].args[0], paths[&access]);
+        let excess = ranges.tape.sub(index, length);
+        let counter = refute(&mut ranges.tape, Binary::Lt, excess);
+        let next = memories.len() % ACCESS_GROUPS;
+        // The check before an access has the same counterexamples, and joins its group by them.
+        let group = *group_of
+            .entry(counter)
+            .or_insert(*memories.entry(memory).or_insert(next));
+        candidates.push((Claim::InBounds(access), group, counter));
+    }
+
+    let checks = body
+        .insts()
+        .filter(|&inst| matches!(body[inst].op, Op::Check(_)));
+    let (mut pending, mut seen): (Vec<Value>, _) = (
+        checks.map(|check| body[check].args[0]).collect(),
+        HashSet::new(),
+    );
+    while let Some(condition) = pending.pop() {
+        match (body[condition].op, &body[condition].args[..]) {
+            _ if !seen.insert(condition) => {}
+            (Op::Binary(Binary::And | Binary::Or), sides) => pending.extend(sides),
+            (Op::Binary(op), &[a, b]) if body[a].ty.is_int() => {
+                let difference = ranges.difference(a, b, paths[&condition]);
+                let counter = refute(&mut ranges.tape, op, difference);
+                let group = group_of.get(&counter).copied().unwrap_or(OTHER_CHECKS);
+                candidates.push((Claim::IsTrue(condition), group, counter));
+            }
+            _ => {}
+        }
+    }
+
+    for value in if narrow {
+        index_arithmetic(body)
+    } else {
+        Vec::new()
+    } {
+        let Node { op, ty, ref args } = body[value];
+        let range = match op {
+            // Operands that fit an `int` cannot wrap in 64 bits, but can in 32.
+            Op::Binary(op @ (Binary::Add | Binary::Sub | Binary::Mul)) if ty.bits() == 32 => {
+                ranges.binary(op, args[0], args[1], paths[&value])
+            }
+            _ if ty == Type::I32 => None,
+            _ => Some(ranges.of(value, paths[&value])),
+        };
+        // The two ends are left out, since a saturating operation stops there.
+        let small = Interval::new(ty.min().max((i32::MIN + 1).into()), (i32::MAX - 1).into());
+        let counter = range.map(|range| ranges.tape.apply_known(Rule::Exceeds, range, small));
+        candidates.extend(counter.map(|counter| (Claim::IsSmall(value), SMALL_INTEGERS, counter)));
+    }
+    candidates
+}
+
+/// The differences `a - b` for which the comparison `a op b` is false.
+fn refute(tape: &mut Tape, op: Binary, difference: Range) -> Range {
+    let (rule, limit) = match op {
+        Binary::Lt => (Rule::AtLeast, 0),
+        Binary::Le => (Rule::AtLeast, 1),
+        Binary::Gt => (Rule::AtMost, 0),
+        Binary::Ge => (Rule::AtMost, -1),
+        Binary::Ne => (Rule::Meet, 0),
+        _ => (Rule::OtherThan, 0),
+    };
+    tape.apply_known(rule, difference, Interval::point(limit))
+}
+
+/// The wide integers that indices are computed from or compared with, in the order of their definition.
+fn index_arithmetic(body: &Function) -> Vec<Value> {
+    let incoming = incoming(body);
+    let mut related: HashMap<Value, Vec<Value>> = HashMap::new();
+    let mut pending = Vec::new();
+    for inst in body.insts() {
+        match (body[inst].op, &body[inst].args[..]) {
+            (Op::Binary(op), &[a, b]) if op.is_comparison() => {
+                related.entry(a).or_default().push(b);
+                related.entry(b).or_default().push(a);
+            }
+            (op, args) if op.is_arithmetic() => related.entry(inst).or_default().extend(args),
+            (op, &[index, ..]) if op.memory().is_some() => pending.push(index),
+            _ => {}
+        }
+    }
+    let mut found = std::collections::BTreeSet::new();
+    while let Some(value) = pending.pop() {
+        let ty = body[value].ty;
+        if ty.is_int() && ty.bits() >= 32 && body.constant(value).is_none() && found.insert(value) {
+            pending.extend(
+                related
+                    .get(&value)
+                    .into_iter()
+                    .chain(incoming.get(value))
+                    .flatten(),
+            );
+        }
+    }
+    found.into_iter().collect()
+}

@@ -1,0 +1,205 @@
+//! Chooses, for each launch, which variant of a kernel may run, and emits it.
+
+use std::sync::Arc;
+
+use crate::bounds::{Claims, Input, Interval};
+use crate::emit::{Compiled, emit};
+use crate::fault::{Fault, Site};
+use crate::ir::{Item, Module, Op, ParamKind};
+use crate::kernel::Kernel;
+use crate::passes::{optimise, specialise};
+use crate::verify::MAX_PARAMS;
+
+/// What the emitted code is tuned to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    /// Whether the items of a group take turns on one core.
+    pub cpu: bool,
+    /// The device's compute units.
+    pub compute_units: u32,
+    /// The most items that a group may have.
+    pub max_group: u32,
+}
+
+/// What a launch passes for a parameter.
+#[derive(Clone, Copy, Debug)]
+pub enum Actual<'a> {
+    /// The bytes of a value.
+    Value(&'a [u8]),
+    /// A view of an allocation.
+    Buffer {
+        /// Where it starts, in bytes; a multiple of the element's alignment.
+        offset: u64,
+        /// Its number of elements.
+        len: u64,
+    },
+}
+
+/// Where a launch's views start in their allocations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Offsets {
+    Zero,
+    /// At multiples of 16 bytes.
+    Aligned,
+    Any,
+}
+
+/// All that the emitted code may assume about a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    /// The groups of claims that hold.
+    proved: u8,
+    pub(crate) offsets: Offsets,
+    /// Every later dimension has size 1. A kernel that cannot tell dimensions apart has rank 1.
+    pub(crate) rank: usize,
+    /// One bit for each value parameter that comes from a buffer.
+    buffered: [u64; MAX_PARAMS / 64],
+}
+
+impl Variant {
+    pub(crate) fn is_buffered(&self, param: usize) -> bool {
+        self.buffered[param / 64] >> (param % 64) & 1 != 0
+    }
+}
+
+/// Space for [`Compiler::select`], which also remembers the last proof. It belongs to one compiler.
+#[derive(Clone, Debug, Default)]
+pub struct Memo {
+    inputs: Vec<Interval>,
+    scratch: Vec<Interval>,
+    proved: Option<u8>,
+}
+
+/// An optimised and analysed kernel, for one kind of device.
+#[derive(Debug)]
+pub struct Compiler {
+    module: Module,
+    target: Target,
+    claims: Claims,
+    sites: Arc<[Site]>,
+    /// The rank of its declared group, if it can tell dimensions apart.
+    least_rank: Option<usize>,
+}
+
+impl Compiler {
+    /// Optimises and analyses a kernel.
+    pub fn new(kernel: &Kernel, target: Target) -> Self {
+        let module = optimise(kernel.flat());
+        let has_dims = module
+            .body()
+            .ops()
+            .any(|op| matches!(op, Op::Item(Item::GlobalId(_) | Item::GlobalSize(_))));
+        Self {
+            // A CPU computes in 64 bits for nothing, and vectorises better without the conversions.
+            claims: Claims::new(&module, !target.cpu),
+            sites: module.sites.values().cloned().collect(),
+            least_rank: module
+                .group
+                .map(|group| rank(group.map(u64::from)))
+                .or(has_dims.then_some(1)),
+            module,
+            target,
+        }
+    }
+
+    /// The variant for a launch of this size with these arguments. It allocates only on a memo's first use.
+    pub fn select<'a>(
+        &self,
+        memo: &mut Memo,
+        size: [u64; 3],
+        actual: impl Fn(usize) -> Actual<'a>,
+    ) -> Variant {
+        let mut variant = Variant {
+            proved: self.prove(memo, size, &actual),
+            offsets: Offsets::Zero,
+            rank: self.least_rank.map_or(1, |least| least.max(rank(size))),
+            buffered: Default::default(),
+        };
+        for (position, param) in self.module.params.iter().enumerate() {
+            let Actual::Buffer { offset, .. } = actual(position) else {
+                continue;
+            };
+            variant.buffered[position / 64] |=
+                u64::from(param.kind == ParamKind::Value) << (position % 64);
+            // A single element gains nothing from alignment, so where it lies does not slow the others.
+            let is_single = matches!(param.kind, ParamKind::Value | ParamKind::Reduce(_));
+            variant.offsets = variant.offsets.max(match offset {
+                0 => Offsets::Zero,
+                _ if is_single || offset % 16 == 0 => Offsets::Aligned,
+                _ => Offsets::Any,
+            });
+        }
+        variant
+    }
+
+    /// The OpenCL C of a variant, and how to launch it.
+    pub fn compile(&self, variant: Variant) -> Compiled {
+        let proved = self.claims.proved(variant.proved);
+        let mut module = self.module.clone();
+        if let Some(body) = module.functions.values_mut().next_back() {
+            specialise(body, &proved.true_conditions);
+        }
+        emit(&module, &proved, variant, self.target)
+    }
+
+    /// The variant that assumes nothing about the size or the lengths, for whole buffers and values.
+    pub(crate) fn general_variant(&self) -> Variant {
+        let rank = if self.least_rank.is_some() { 3 } else { 1 };
+        Variant {
+            proved: 0,
+            offsets: Offsets::Zero,
+            rank,
+            buffered: Default::default(),
+        }
+    }
+
+    /// What its fault records refer to.
+    pub fn sites(&self) -> Arc<[Site]> {
+        self.sites.clone()
+    }
+
+    /// Reads a fault record that one of its variants wrote.
+    pub fn decode(&self, words: &[u32; 8]) -> Option<Fault> {
+        Fault::decode(&self.sites, words)
+    }
+
+    fn prove<'a>(
+        &self,
+        memo: &mut Memo,
+        size: [u64; 3],
+        actual: impl Fn(usize) -> Actual<'a>,
+    ) -> u8 {
+        let inputs = self.claims.inputs();
+        memo.inputs.resize(inputs.len(), Interval::EMPTY);
+        for (&input, last) in inputs.iter().zip(&mut memo.inputs) {
+            let now = match input {
+                Input::Size(dim) => Interval::point(size[dim].into()),
+                Input::Length(param) => match actual(param) {
+                    Actual::Buffer { len, .. } => Interval::point(len.into()),
+                    Actual::Value(_) => Interval::point(0),
+                },
+                Input::Scalar { param, field } => {
+                    let field = self.module.params[param].layout.fields[field];
+                    match actual(param) {
+                        Actual::Value(bytes) => {
+                            Interval::point(field.ty.int_value(field.read(bytes)))
+                        }
+                        Actual::Buffer { .. } => Interval::of(field.ty),
+                    }
+                }
+            };
+            if std::mem::replace(last, now) != now {
+                memo.proved = None;
+            }
+        }
+        *memo
+            .proved
+            .get_or_insert_with(|| self.claims.evaluate(&memo.inputs, &mut memo.scratch))
+    }
+}
+
+fn rank(size: [u64; 3]) -> usize {
+    size.iter()
+        .rposition(|&side| side != 1)
+        .map_or(1, |dim| dim + 1)
+}

@@ -1,0 +1,291 @@
+//! What surrounds the body: finding an item's elements, widening the accesses to them, and reporting its fault.
+
+use super::code::{Code, literal, type_name};
+use super::shape::Deal;
+use super::{Arg, Emitter};
+use crate::analysis::own_uses;
+use crate::compiler::Offsets;
+use crate::ir::{ArrayKind, Item, Op, Type};
+
+/// The own elements of all an item's lanes, copied to private memory by wide accesses.
+struct Staging {
+    param: usize,
+    loads: bool,
+    stores: bool,
+}
+
+impl Emitter<'_> {
+    pub(super) fn frame(&mut self) {
+        for (id, _) in self
+            .module
+            .arrays
+            .iter()
+            .filter(|(_, array)| matches!(array.kind, ArrayKind::Shared))
+        {
+            let (ty, len) = (type_name(self.stored_type(id)), self.shape.group_items);
+
+            self.code
+                .line(format!("local {ty} a{}[{len}];", id.into_raw()));
+        }
+        self.begin_reductions();
+        if self.shares || (self.shape.partial_words > 0 && self.shape.group_items > 1) {
+            let [x, y, _] = self.module.group.unwrap_or([1; 3]);
+            let steps = ["".to_owned(), format!("{x} * "), format!("{} * ", x * y)];
+            let dims = if self.shape.deal == Deal::Grid {
+                self.shape.rank
+            } else {
+                1
+            };
+            let terms: Vec<String> = (0..dims)
+                .map(|dim| format!("{}get_local_id({dim})", steps[dim]))
+                .collect();
+            self.code
+                .line(format!("const uint member = {};", terms.join(" + ")));
+        }
+        let can_fault = self.function.ops().any(|op| matches!(op, Op::Check(_)));
+        if can_fault {
+            self.code.line("uint fault_site = 0;");
+            self.code.line("ulong fault_index = 0, fault_length = 0;");
+        }
+        match self.shape.deal {
+            Deal::Grid => self.grid(),
+            _ => self.runs(),
+        }
+        if can_fault {
+            let (record, tag) = (
+                self.signature.arg(Arg::FaultRecord),
+                self.signature.arg(Arg::FaultTag),
+            );
+            self.code.open(format!(
+                "if (fault_site != 0 && atomic_cmpxchg({record}, 0u, {tag}) == 0)"
+            ));
+            let words = [
+                "fault_site",
+                "fault_index",
+                "fault_index >> 32",
+                "fault_length",
+                "fault_length >> 32",
+            ];
+            for (word, position) in words.into_iter().zip(1..) {
+                self.code.line(format!("{record}[{position}] = {word};"));
+            }
+            self.code.close();
+        }
+        self.finish_reductions();
+    }
+
+    /// Declares the constant arrays.
+    pub(super) fn tables(&self, code: &mut Code) {
+        for (id, array) in self.module.arrays.iter() {
+            let ArrayKind::Constant(table) = &array.kind else {
+                continue;
+            };
+            let ty = self.stored_type(id);
+            code.open(format!(
+                "constant {} a{}[{}] =",
+                type_name(ty),
+                id.into_raw(),
+                table.len().max(1)
+            ));
+            for row in if table.is_empty() { &[0] } else { &table[..] }.chunks(8) {
+                code.line(
+                    row.iter()
+                        .map(|&bits| literal(ty, bits) + ",")
+                        .collect::<Vec<_>>()
+                        .join(" "),
+                );
+            }
+            code.close_with(";\n");
+        }
+    }
+
+    /// A work-item function, as a `ulong` or a `bool`.
+    pub(super) fn item(&mut self, item: Item) -> String {
+        let dim = usize::from(item.parts().1.unwrap_or(0));
+        let (rank, is_grid) = (self.shape.rank, self.shape.deal == Deal::Grid);
+        match item {
+            Item::Index => "index".to_owned(),
+            Item::InRange if self.shares => "in_range".to_owned(),
+            Item::InRange => "true".to_owned(),
+            Item::GlobalSize(_) | Item::LocalSize(_) | Item::NumGroups(_) if dim >= rank => {
+                literal(Type::U64, 1)
+            }
+            _ if dim >= rank => literal(Type::U64, 0),
+            Item::GlobalSize(_) if rank == 1 && !is_grid => self.signature.arg(Arg::Count),
+            Item::GlobalSize(_) => self.signature.arg(Arg::Size(dim)),
+            Item::GlobalId(_) if is_grid => format!("id{dim}"),
+            Item::GlobalId(_) => {
+                let mut id = "index".to_owned();
+                for lower in 0..dim {
+                    id = format!("{id} / {}", self.signature.arg(Arg::Size(lower)));
+                }
+                if dim + 1 < rank {
+                    format!("{id} % {}", self.signature.arg(Arg::Size(dim)))
+                } else {
+                    id
+                }
+            }
+            Item::LocalId(_) => format!("get_local_id({dim})"),
+            Item::LocalSize(_) => format!("get_local_size({dim})"),
+            Item::GroupId(_) => format!("get_group_id({dim})"),
+            Item::NumGroups(_) => format!("get_num_groups({dim})"),
+        }
+    }
+
+    fn grid(&mut self) {
+        let (mut index, mut inside) = (String::new(), Vec::new());
+        for dim in 0..self.shape.rank {
+            self.code
+                .line(format!("const ulong id{dim} = get_global_id({dim});"));
+            inside.push(format!("id{dim} < {}", self.signature.arg(Arg::Size(dim))));
+            index += &format!(
+                "{}{}id{dim}",
+                if dim == 0 { "" } else { " + " },
+                ["", "size0 * ", "size0 * size1 * "][dim]
+            );
+        }
+        self.code.line(format!("const ulong index = {index};"));
+        if self.shares {
+            self.code
+                .line(format!("const bool in_range = {};", inside.join(" && ")));
+            self.body();
+        } else {
+            self.code.open(format!("if ({})", inside.join(" && ")));
+            self.body();
+            self.code.close();
+        }
+    }
+
+    fn runs(&mut self) {
+        let (lanes, count) = (self.shape.lanes, self.signature.arg(Arg::Count));
+        let (first, times) = if lanes == 1 {
+            ("index", String::new())
+        } else {
+            ("first", format!(" * {lanes}"))
+        };
+        let start = format!("ulong {first} = (ulong)get_global_id(0){times}");
+        match self.shape.deal {
+            Deal::Strided => {
+                self.code.open(format!(
+                    "for ({start}; {first} < {count}; {first} += get_global_size(0){times})"
+                ));
+            }
+            Deal::Stretches => {
+                self.code.line(format!(
+                    "const ulong stretch = ({count} / {lanes} / get_global_size(0) + 1){times};"
+                ));
+                self.code.line(format!("const ulong begin = get_global_id(0) * stretch, end = min(begin + stretch, {count});"));
+                self.code.open(format!(
+                    "for (ulong {first} = begin; {first} < end; {first} += {lanes})"
+                ));
+            }
+            _ if lanes > 1 => {
+                self.code.line(format!("const {start};"));
+                return self.lanes();
+            }
+            _ => {
+                self.code.line(format!("const {start};"));
+                self.code.open(format!("if (index < {count})"));
+            }
+        }
+        if lanes == 1 {
+            self.body()
+        } else {
+            self.lanes()
+        }
+        self.code.close();
+    }
+
+    /// Runs the body on the elements from `first` on: all the lanes at once, or the last few one by one.
+    fn lanes(&mut self) {
+        let lanes = self.shape.lanes;
+        let stagings = self.stagings();
+        self.code.open(format!("if (first + {lanes} <= count)"));
+        for staging in &stagings {
+            let (stem, element) = (
+                self.signature.stem(staging.param),
+                self.signature.element_type(staging.param),
+            );
+            let (wide, words) = self.wide_type(staging.param);
+            self.code.line(format!(
+                "union {{ {wide} wide[{words}]; {element} lane[{lanes}]; }} {stem}_own;"
+            ));
+            self.staged[staging.param] = true;
+            if staging.loads {
+                self.transfer(staging.param, |own, global| format!("{own} = {global};"));
+            }
+        }
+        if !self.target.cpu {
+            self.code.line("#pragma unroll");
+        }
+        self.code
+            .open(format!("for (uint lane = 0; lane < {lanes}; lane++)"));
+        self.code.line("const ulong index = first + lane;");
+        self.body();
+        self.code.close();
+        for staging in stagings.iter().filter(|staging| staging.stores) {
+            self.transfer(staging.param, |own, global| format!("{global} = {own};"));
+        }
+        self.staged.fill(false);
+
+        self.code.otherwise();
+        self.code.line("const uint lane = 0;");
+        self.code.line("#pragma unroll 1");
+        self.code
+            .open("for (ulong index = first; index < count; index++)");
+        self.body();
+        self.code.close();
+        self.code.close();
+    }
+
+    fn transfer(&mut self, param: usize, statement: impl Fn(&str, &str) -> String) {
+        let (name, (wide, words)) = (
+            self.signature.arg(Arg::Buffer(param)),
+            self.wide_type(param),
+        );
+        let qualifier = if self.module.params[param].kind.is_written() {
+            ""
+        } else {
+            "const "
+        };
+        for word in 0..words {
+            let global = format!("((global {qualifier}{wide}*)({name} + first))[{word}]");
+            self.code
+                .line(statement(&format!("{name}_own.wide[{word}]"), &global));
+        }
+    }
+
+    /// The widest type that tiles the elements of all lanes, and how many of it do.
+    fn wide_type(&self, param: usize) -> (String, u32) {
+        let layout = &self.module.params[param].layout;
+        let bytes = layout.size * self.shape.lanes;
+        let width = 1 << bytes.trailing_zeros().min(4);
+        let part = layout
+            .as_scalar()
+            .unwrap_or(if width >= 4 { Type::U32 } else { Type::U8 });
+        let parts = if width == part.size() {
+            String::new()
+        } else {
+            (width / part.size()).to_string()
+        };
+        (format!("{}{parts}", type_name(part)), bytes / width)
+    }
+
+    /// An element that is only written in part is left in place, since staging it would add a load.
+    fn stagings(&self) -> Vec<Staging> {
+        if self.target.cpu || self.variant.offsets == Offsets::Any {
+            return Vec::new();
+        }
+        let staged = own_uses(self.module)
+            .into_iter()
+            .enumerate()
+            .filter(|(_, used)| used.reads || used.fills);
+        staged
+            .map(|(param, used)| Staging {
+                param,
+                loads: used.reads,
+                stores: used.writes,
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,203 @@
+//! The statements of instructions that touch memory or report a fault.
+
+use super::arithmetic::binary;
+use super::code::{literal, type_name};
+use super::{Arg, Emitter};
+use crate::ir::*;
+
+impl Emitter<'_> {
+    pub(super) fn statement(&mut self, inst: Value) {
+        let node = &self.function[inst];
+        let mut guards = Vec::new();
+        // What a padding item does to the outside is dropped.
+        let is_outside = match node.op {
+            Op::Read(param, _) => self.module.params[param].kind.is_own(),
+            Op::Atomic(op, _) => op != Atomic::Load,
+            op => matches!(
+                op,
+                Op::Write(..) | Op::Contribute(..) | Op::CompareExchange(_) | Op::Check(_)
+            ),
+        };
+        if self.shares && is_outside {
+            guards.push("in_range".to_owned());
+        }
+        if let Some(memory) = node
+            .op
+            .memory()
+            .filter(|_| !self.proved.in_bounds.contains(&inst))
+        {
+            guards.push(format!(
+                "{} < {}",
+                self.operand(node.args[0]),
+                self.length(memory)
+            ));
+        }
+        let last = node
+            .args
+            .last()
+            .map(|&arg| self.operand(arg))
+            .unwrap_or_default();
+
+        let text = match node.op {
+            Op::Item(item) => self.item(item),
+            Op::Length(param) => self.length(Memory::Param(param)),
+            Op::Read(param, field) if self.module.params[param].kind == ParamKind::Value => {
+                self.signature.value(param, field)
+            }
+            Op::Read(param, field) => self.own(param, field),
+            Op::Write(param, field) => format!("{} = {last};", self.own(param, field)),
+            Op::Contribute(param, field) => self.contribution(param, field, &last),
+            Op::Load(Memory::Param(param), field) => {
+                self.element(inst) + &self.signature.member(param, field)
+            }
+            Op::Load(Memory::Array(array), _)
+                if node.ty.is_float() && self.stored_type(array).is_int() =>
+            {
+                format!("as_{}({})", type_name(node.ty), self.element(inst))
+            }
+            Op::Load(..) => self.element(inst),
+            Op::Store(_) => format!("{} = {last};", self.element(inst)),
+            Op::Atomic(op, _) if node.ty.is_float() && op.binary().is_some() => {
+                return self.float_atomic(inst, op, &guards);
+            }
+            Op::Atomic(..) | Op::CompareExchange(_) => self.atomic(inst),
+            Op::Share(array, _) => return self.share(inst, array, &last),
+            Op::Check(site) => {
+                guards.insert(
+                    0,
+                    format!("!{} && fault_site == 0", self.operand(node.args[0])),
+                );
+                let (site, index) = (site.into_raw().into_u32() + 1, self.operand(node.args[1]));
+                format!("{{ fault_site = {site}; fault_index = {index}; fault_length = {last}; }}")
+            }
+            _ => self.arithmetic(inst),
+        };
+        let guard = guards.join(" && ");
+        self.code
+            .line(match (node.op.has_result(), guards.is_empty()) {
+                (true, true) => format!("const {} = {text};", self.declaration(inst)),
+                (true, false) => format!(
+                    "const {} = {guard} ? {text} : {};",
+                    self.declaration(inst),
+                    literal(node.ty, 0)
+                ),
+                (false, true) => text,
+                (false, false) => format!("if ({guard}) {text}"),
+            });
+    }
+
+    /// The type of an array's elements in C. A table holds the bits of floats, since no literal spells a NaN.
+    pub(super) fn stored_type(&self, array: ArrayId) -> Type {
+        let Array { ty, ref kind } = self.module.arrays[array];
+        let has_no_literal = |&bits: &u64| ty.is_float() && !ty.float_value(bits).is_finite();
+        match kind {
+            ArrayKind::Constant(table) if table.iter().any(has_no_literal) => ty.unsigned(),
+            _ if ty == Type::Bool => Type::U8,
+            _ => ty,
+        }
+    }
+
+    fn length(&mut self, memory: Memory) -> String {
+        match memory {
+            Memory::Param(param) => self.signature.arg(Arg::Len(param)),
+            Memory::Array(array) => literal(Type::U64, self.module.array_len(array)),
+        }
+    }
+
+    fn own(&mut self, param: usize, field: usize) -> String {
+        let (name, member) = (
+            self.signature.arg(Arg::Buffer(param)),
+            self.signature.member(param, field),
+        );
+        format!(
+            "{name}{}{member}",
+            if self.staged[param] {
+                "_own.lane[lane]"
+            } else {
+                "[index]"
+            }
+        )
+    }
+
+    /// The element that an access indexes.
+    fn element(&mut self, access: Value) -> String {
+        let node = &self.function[access];
+        let index = self.operand_as(node.args[0], self.held_as(node.args[0]));
+        match node.op.memory().expect("an access has a memory") {
+            Memory::Param(param) => format!("{}[{index}]", self.signature.arg(Arg::Buffer(param))),
+            Memory::Array(array) => format!("a{}[{index}]", array.into_raw()),
+        }
+    }
+
+    /// A float is handled as its bits.
+    fn atomic(&mut self, inst: Value) -> String {
+        let node = &self.function[inst];
+        let is_float = node.ty.is_float();
+        let mut args = vec![format!(
+            "{}&{}",
+            if is_float { "(global uint*)" } else { "" },
+            self.element(inst)
+        )];
+        let operands = node.args[1..].iter().map(|&arg| self.operand(arg));
+        args.extend(operands.map(|operand| {
+            if is_float {
+                format!("as_uint({operand})")
+            } else {
+                operand
+            }
+        }));
+        let name = match node.op {
+            Op::Atomic(Atomic::Load, _) => {
+                args[1] = literal(if is_float { Type::U32 } else { node.ty }, 0);
+                "or"
+            }
+            Op::Atomic(Atomic::Swap, _) => "xchg",
+            Op::Atomic(op, _) => op.name(),
+            _ => "cmpxchg",
+        };
+        let call = format!("atomic_{name}({})", args.join(", "));
+        if is_float {
+            format!("as_float({call})")
+        } else {
+            call
+        }
+    }
+
+    /// Starts from a guess of zero, since a plain read of the element would race.
+    fn float_atomic(&mut self, inst: Value, op: Atomic, guards: &[String]) {
+        let (name, element) = (self.name(inst), self.element(inst));
+        let op = op.binary().expect("the update combines two values");
+        let updated = binary(
+            op,
+            Type::F32,
+            &name,
+            &self.operand(self.function[inst].args[1]),
+        );
+        self.code.line(format!("float {name} = 0.0f;"));
+        self.code.open(format!(
+            "while ({})",
+            if guards.is_empty() {
+                "true".to_owned()
+            } else {
+                guards.join(" && ")
+            }
+        ));
+        self.code.line(format!("const uint seen = atomic_cmpxchg((global uint*)&{element}, as_uint({name}), as_uint({updated}));"));
+        self.code
+            .line(format!("if (seen == as_uint({name})) break;"));
+        self.code.line(format!("{name} = as_float(seen);"));
+        self.code.close();
+    }
+
+    fn share(&mut self, inst: Value, array: ArrayId, value: &str) {
+        const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
+        if self.barriers.before.contains(&inst) {
+            self.code.line(BARRIER);
+        }
+        self.code
+            .line(format!("a{}[member] = {value};", array.into_raw()));
+        if self.barriers.after.contains(&inst) {
+            self.code.line(BARRIER);
+        }
+    }
+}

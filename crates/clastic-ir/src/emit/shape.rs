@@ -1,0 +1,223 @@
+//! How the elements of a launch are dealt out to work-items and groups.
+
+use crate::compiler::{Offsets, Target, Variant};
+use crate::ir::{Memory, Module, Op, ParamKind};
+
+const GROUP: u32 = 256;
+/// A small launch on a GPU uses smaller groups, down to this, so as to reach more compute units.
+const SMALL_GROUP: u64 = 64;
+/// A GPU holds about 2048 items on each compute unit.
+const GROUPS_PER_UNIT: u64 = 8;
+/// On a CPU, a reduction's item takes a run of at least this many elements, and there are at most this many items.
+const RUN: u64 = 4096;
+const MAX_RUNS: u64 = 1024;
+const CPU_LANES: u32 = 16;
+/// A longer body is not unrolled over several elements.
+const MAX_UNROLLED: usize = 1500;
+const MAX_REDUCTION_LOCAL_BYTES: u64 = 16 << 10;
+
+/// The sizes to enqueue a kernel with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Geometry {
+    /// The number of dimensions.
+    pub dims: u32,
+    /// The global size, a multiple of the local size.
+    pub global: [usize; 3],
+    /// The local size.
+    pub local: [usize; 3],
+    /// The least size of the scratch buffer.
+    pub scratch_bytes: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Deal {
+    /// An item for each element, in the launch's own dimensions.
+    Grid,
+    /// An item for each run of `lanes` elements.
+    Flat,
+    /// A bounded number of items, each of which strides through all the runs of `lanes`.
+    Strided,
+    /// A bounded number of groups of one item, each of which takes one stretch of the elements.
+    Stretches,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    pub deal: Deal,
+    /// Consecutive elements that an item handles together.
+    pub lanes: u32,
+    /// The most items in a group; with a reduction, exactly as many.
+    pub group_items: u32,
+    pub rank: usize,
+    /// The words of scratch that one group's partial results take.
+    pub partial_words: u32,
+    partial_bytes: u64,
+    declared: Option<[u32; 3]>,
+    target: Target,
+}
+
+impl Shape {
+    pub fn new(module: &Module, variant: Variant, target: Target) -> Self {
+        let reductions = module
+            .params
+            .iter()
+            .filter(|param| matches!(param.kind, ParamKind::Reduce(_)));
+        let sizes = || {
+            reductions
+                .clone()
+                .flat_map(|param| &param.layout.fields)
+                .map(|field| field.ty.size())
+        };
+        let partial_bytes = u64::from(sizes().sum::<u32>());
+        let deal = match (partial_bytes > 0, target.cpu) {
+            _ if module.group.is_some() => Deal::Grid,
+            (true, true) => Deal::Stretches,
+            (true, false) => Deal::Strided,
+            (false, _) if variant.rank > 1 => Deal::Grid,
+            (false, _) => Deal::Flat,
+        };
+        let most = u64::from(GROUP.min(target.max_group))
+            .min(MAX_REDUCTION_LOCAL_BYTES / partial_bytes.max(1));
+        Self {
+            deal,
+            // The order of a sum must not depend on where its views start, so a reduction keeps its lanes.
+            lanes: match deal {
+                _ if !is_element_wise(module) => 1,
+                Deal::Stretches => CPU_LANES,
+                Deal::Strided => wide_lanes(module),
+                Deal::Flat if !target.cpu && variant.offsets != Offsets::Any => wide_lanes(module),
+                _ => 1,
+            },
+            group_items: match (module.group, deal) {
+                (Some(group), _) => group.iter().product(),
+                (None, Deal::Stretches) => 1,
+                (None, _) => 1 << most.max(1).ilog2(),
+            },
+            rank: variant.rank,
+            partial_words: sizes().map(|size| size.div_ceil(4)).sum(),
+            partial_bytes,
+            declared: module.group,
+            target,
+        }
+    }
+
+    pub fn reduction_local_bytes(&self) -> u64 {
+        if self.partial_bytes == 0 {
+            0
+        } else {
+            self.partial_bytes * u64::from(self.group_items) + 8
+        }
+    }
+
+    pub fn geometry(&self, size: [u64; 3]) -> Option<Geometry> {
+        let count = size
+            .iter()
+            .fold(1, |count: u64, &side| count.saturating_mul(side));
+        if count == 0 && self.partial_words == 0 {
+            return None;
+        }
+        let (items, units) = (
+            count.div_ceil(self.lanes.into()),
+            u64::from(self.target.compute_units.max(1)),
+        );
+        let mut side = u64::from(self.group_items);
+        let (local, groups) = match self.deal {
+            Deal::Grid => {
+                let local = self
+                    .declared
+                    .map_or_else(|| self.tile(size), |group| group.map(u64::from));
+                (
+                    local,
+                    [0, 1, 2].map(|dim| {
+                        if count == 0 {
+                            1
+                        } else {
+                            size[dim].div_ceil(local[dim])
+                        }
+                    }),
+                )
+            }
+            Deal::Flat => {
+                while !self.target.cpu && side > SMALL_GROUP && items < 2 * units * side {
+                    side /= 2;
+                }
+                ([side, 1, 1], [items.div_ceil(side), 1, 1])
+            }
+            Deal::Strided => (
+                [side, 1, 1],
+                [items.div_ceil(side).clamp(1, units * GROUPS_PER_UNIT), 1, 1],
+            ),
+            Deal::Stretches => {
+                // A body with loops may be slow enough to be worth every core, however few the elements.
+                let least = if self.lanes == 1 {
+                    count.min(4 * units)
+                } else {
+                    1
+                };
+                ([1; 3], [(count / RUN).max(least).clamp(1, MAX_RUNS), 1, 1])
+            }
+        };
+        let words = groups
+            .iter()
+            .fold(self.partial_words.into(), |words: u64, &side| {
+                words.saturating_mul(side)
+            });
+        let narrow = |value: u64| usize::try_from(value).unwrap_or(usize::MAX);
+        Some(Geometry {
+            dims: if self.deal == Deal::Grid {
+                self.rank as u32
+            } else {
+                1
+            },
+            global: [0, 1, 2].map(|dim| narrow(groups[dim].saturating_mul(local[dim]))),
+            local: local.map(narrow),
+            scratch_bytes: if words == 0 {
+                0
+            } else {
+                narrow(words.saturating_add(1).saturating_mul(4))
+            },
+        })
+    }
+
+    /// A group that is long in dimension 0, where neighbours are adjacent in memory, and wastes little on padding.
+    fn tile(&self, size: [u64; 3]) -> [u64; 3] {
+        let row = if self.target.cpu { GROUP.into() } else { 32 };
+        let (mut local, mut room) = ([1; 3], u64::from(self.group_items));
+        for (dim, limit) in [(0, row), (1, room), (2, 64), (0, room)] {
+            while room > 1 && local[dim] < size[dim].min(limit) {
+                (local[dim], room) = (local[dim] * 2, room / 2);
+            }
+        }
+        local
+    }
+}
+
+/// Whether an item only computes on its own elements, so that its speed is that of memory.
+fn is_element_wise(module: &Module) -> bool {
+    let body = module.body();
+    body.insts().count() <= MAX_UNROLLED
+        && !body.has_loops()
+        && body
+            .ops()
+            .all(|op| !matches!(op, Op::Store(_)) && !matches!(op.memory(), Some(Memory::Param(_))))
+}
+
+/// The fewest elements, up to four, that fill 16-byte accesses.
+fn wide_lanes(module: &Module) -> u32 {
+    let sizes = || {
+        module
+            .params
+            .iter()
+            .filter(|param| param.kind.is_own())
+            .map(|param| param.layout.size)
+    };
+    let lanes = [1, 2]
+        .into_iter()
+        .find(|lanes| sizes().all(|size| size * lanes % 16 == 0))
+        .unwrap_or(4);
+    if sizes().all(|size| size * lanes <= 64) {
+        lanes
+    } else {
+        1
+    }
+}

@@ -1,0 +1,260 @@
+//! The C kernel's parameters. Each costs driver time at launch, so only those that the code asks for are declared.
+
+use std::collections::BTreeSet;
+
+use super::code::{Code, identifier, type_name};
+use crate::compiler::{Offsets, Variant};
+use crate::ir::{Layout, Module, ParamKind};
+
+/// What to pass for a parameter of the C kernel. Numbers are positions of the kernel's own parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Arg {
+    /// The whole allocation behind a view; null if it is empty.
+    Buffer(usize),
+    /// Where the view starts, in bytes, as a `u64`.
+    Offset(usize),
+    /// The view's number of elements, as a `u64`.
+    Len(usize),
+    /// Some bytes of a value.
+    Scalar {
+        /// The parameter.
+        param: usize,
+        /// The first byte.
+        offset: u32,
+        /// The number of bytes.
+        size: u32,
+    },
+    /// The requested size in a dimension, as a `u64`.
+    Size(usize),
+    /// The product of the requested sizes, as a `u64`.
+    Count,
+    /// Words that are zero before the launch and after it, and that no other running launch uses.
+    Scratch,
+    /// The fault record.
+    FaultRecord,
+    /// The non-zero `u32` with which a fault claims the record.
+    FaultTag,
+}
+
+/// The most bytes that the parameters of any variant take.
+pub(crate) fn argument_bytes(module: &Module) -> usize {
+    let params = module.params.iter().map(|param| match param.kind {
+        ParamKind::Value => (8 * param.layout.fields.len()).max(16),
+        ParamKind::Slice | ParamKind::Atomic => 24,
+        _ => 16,
+    });
+    params.sum::<usize>() + 7 * 8
+}
+
+pub(super) struct Signature<'m> {
+    module: &'m Module,
+    variant: Variant,
+    used: BTreeSet<Arg>,
+    /// The (parameter, field) of each value that is loaded from a buffer.
+    loaded: BTreeSet<(usize, usize)>,
+}
+
+impl<'m> Signature<'m> {
+    pub fn new(module: &'m Module, variant: Variant) -> Self {
+        Self {
+            module,
+            variant,
+            used: BTreeSet::new(),
+            loaded: BTreeSet::new(),
+        }
+    }
+
+    pub fn args(&self) -> Vec<Arg> {
+        self.used.iter().copied().collect()
+    }
+
+    /// Asks for an argument and gives its name. A buffer's name points at the start of the view.
+    pub fn arg(&mut self, arg: Arg) -> String {
+        self.used.insert(arg);
+        if let (Arg::Buffer(param), true) = (arg, self.variant.offsets != Offsets::Zero) {
+            self.used.insert(Arg::Offset(param));
+        }
+        self.name(arg)
+    }
+
+    /// A field of a value parameter.
+    pub fn value(&mut self, param: usize, field: usize) -> String {
+        if self.variant.is_buffered(param) {
+            self.arg(Arg::Buffer(param));
+            self.loaded.insert((param, field));
+            return format!("{}_{field}", self.stem(param));
+        }
+        let field = self.layout(param).fields[field];
+        self.arg(Arg::Scalar {
+            param,
+            offset: field.offset,
+            size: field.ty.size(),
+        })
+    }
+
+    /// What to append to an element to name its field.
+    pub fn member(&self, param: usize, field: usize) -> String {
+        if self.layout(param).as_scalar().is_some() {
+            String::new()
+        } else {
+            format!(".f{field}")
+        }
+    }
+
+    pub fn element_type(&self, param: usize) -> String {
+        self.layout(param)
+            .as_scalar()
+            .map_or_else(|| format!("element{param}"), |ty| type_name(ty).to_owned())
+    }
+
+    /// The start of every name that belongs to a parameter.
+    pub fn stem(&self, param: usize) -> String {
+        format!("p{param}_{}", identifier(&self.module.params[param].name))
+    }
+
+    /// Writes the element types and the head of the kernel, and opens its body.
+    pub fn write(&self, code: &mut Code, entry: &str, group: Option<[u32; 3]>) {
+        let buffers = || {
+            self.used.iter().filter_map(|arg| {
+                if let Arg::Buffer(param) = arg {
+                    Some(*param)
+                } else {
+                    None
+                }
+            })
+        };
+        for param in buffers().filter(|&param| self.layout(param).as_scalar().is_none()) {
+            self.write_struct(code, param);
+        }
+        if let Some([x, y, z]) = group {
+            code.line(format!(
+                "__attribute__((reqd_work_group_size({x}, {y}, {z})))"
+            ));
+        }
+        let params: Vec<String> = self
+            .used
+            .iter()
+            .map(|&arg| format!("\n    {}", self.declaration(arg)))
+            .collect();
+        code.open(format!("kernel void {entry}({}\n)", params.join(",")));
+        for param in buffers().filter(|_| self.variant.offsets != Offsets::Zero) {
+            let (pointer, name) = (
+                self.pointer(param, &self.element_type(param)),
+                self.stem(param),
+            );
+            code.line(format!(
+                "{pointer} const {name} = ({pointer})({name}_base + {name}_offset);"
+            ));
+        }
+        for &(param, field) in &self.loaded {
+            let (ty, name) = (
+                type_name(self.layout(param).fields[field].ty),
+                self.stem(param),
+            );
+            code.line(format!(
+                "const {ty} {name}_{field} = {name}[0]{};",
+                self.member(param, field)
+            ));
+        }
+    }
+
+    fn write_struct(&self, code: &mut Code, param: usize) {
+        let layout = self.layout(param);
+        // An allocation is aligned to more than 16 bytes, and saying so lets the compiler join accesses to fields.
+        let is_single = matches!(
+            self.module.params[param].kind,
+            ParamKind::Value | ParamKind::Reduce(_)
+        );
+        let is_aligned = self.variant.offsets != Offsets::Any && !is_single;
+        let align = if is_aligned {
+            1 << layout.size.trailing_zeros()
+        } else {
+            layout.align
+        };
+        let mut fields: Vec<_> = layout
+            .fields
+            .iter()
+            .copied()
+            .chain(layout.padding())
+            .enumerate()
+            .collect();
+        fields.sort_by_key(|(_, field)| field.offset);
+        code.open(format!(
+            "typedef struct __attribute__((aligned({})))",
+            align.min(16)
+        ));
+        for (number, field) in fields {
+            let prefix = if number < layout.fields.len() {
+                "f"
+            } else {
+                "padding"
+            };
+            code.line(format!("{} {prefix}{number};", type_name(field.ty)));
+        }
+        code.close_with(&format!(" {};\n", self.element_type(param)));
+    }
+
+    fn layout(&self, param: usize) -> &'m Layout {
+        &self.module.params[param].layout
+    }
+
+    fn pointer(&self, param: usize, to: &str) -> String {
+        let qualifier = if self.module.params[param].kind.is_written() {
+            ""
+        } else {
+            "const "
+        };
+        format!("global {qualifier}{to}*")
+    }
+
+    fn name(&self, arg: Arg) -> String {
+        match arg {
+            Arg::Buffer(param) => self.stem(param),
+            Arg::Offset(param) => self.stem(param) + "_offset",
+            Arg::Len(param) => self.stem(param) + "_len",
+            Arg::Scalar { param, .. } if self.layout(param).as_scalar().is_some() => {
+                self.stem(param)
+            }
+            Arg::Scalar { param, offset, .. } => format!("{}_at{offset}", self.stem(param)),
+            Arg::Size(dim) => format!("size{dim}"),
+            Arg::Count => "count".to_owned(),
+            Arg::Scratch => "scratch".to_owned(),
+            Arg::FaultRecord => "fault".to_owned(),
+            Arg::FaultTag => "fault_tag".to_owned(),
+        }
+    }
+
+    fn declaration(&self, arg: Arg) -> String {
+        let name = self.name(arg);
+        match arg {
+            Arg::Buffer(param) => {
+                let restrict = if self.module.params[param].kind == ParamKind::Atomic {
+                    ""
+                } else {
+                    " restrict"
+                };
+                match self.variant.offsets {
+                    Offsets::Zero => format!(
+                        "{}{restrict} {name}",
+                        self.pointer(param, &self.element_type(param))
+                    ),
+                    _ => format!("{}{restrict} {name}_base", self.pointer(param, "uchar")),
+                }
+            }
+            Arg::Scalar { param, offset, .. } => {
+                let field = self
+                    .layout(param)
+                    .fields
+                    .iter()
+                    .find(|field| field.offset == offset);
+                format!(
+                    "{} {name}",
+                    type_name(field.expect("a scalar argument is a field").ty)
+                )
+            }
+            Arg::Offset(_) | Arg::Len(_) | Arg::Size(_) | Arg::Count => format!("ulong {name}"),
+            Arg::Scratch | Arg::FaultRecord => format!("global uint* {name}"),
+            Arg::FaultTag => format!("uint {name}"),
+        }
+    }
+}
