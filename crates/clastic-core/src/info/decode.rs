@@ -11,6 +11,8 @@ use crate::{Error, Result};
 /// A reply of the wrong size is [`Error::ReplySize`]. Text ends at its first NUL, or with the reply if it has none;
 /// a `String` is also trimmed, with U+FFFD in place of bytes that are not UTF-8.
 ///
+/// Pointers have a `read` of their own, so write `<*mut P as FromOclInfo>::read` for those.
+///
 /// ```
 /// use clastic_core::{Device, FromOclInfo, sys};
 ///
@@ -52,7 +54,7 @@ macro_rules! readable {
         }
     )*};
 }
-pub(super) use readable;
+pub(crate) use readable;
 
 macro_rules! numbers {
     ($($number:ty),*) => {$(

@@ -189,6 +189,14 @@ enums! {
         LINEAR = CL_FILTER_LINEAR,
     }
 
+    /// How far a command has come. A negative value is the error with which it failed.
+    ExecutionStatus(i32) {
+        QUEUED = CL_QUEUED,
+        SUBMITTED = CL_SUBMITTED,
+        RUNNING = CL_RUNNING,
+        COMPLETE = CL_COMPLETE,
+    }
+
     /// The command that an event stands for.
     CommandType(u32) {
         NDRANGE_KERNEL = CL_COMMAND_NDRANGE_KERNEL,

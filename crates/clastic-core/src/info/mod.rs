@@ -4,8 +4,10 @@ mod bitfields;
 mod decode;
 mod device;
 mod enums;
+mod execution;
 mod identity;
 mod listing;
+mod memory;
 mod platform;
 mod query;
 mod table;
@@ -18,7 +20,8 @@ pub use identity::{NameVersion, PciBusInfo, Uuid};
 pub use query::OclInfo;
 pub use work_group::KernelWorkGroupInfo;
 
-pub(crate) use decode::Decode;
+pub(crate) use decode::{Decode, readable};
+pub(crate) use memory::mem_type_in;
 pub(crate) use query::{Need, Reply, Source, get};
 pub(crate) use table::info;
 

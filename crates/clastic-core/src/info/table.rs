@@ -3,11 +3,11 @@
 /// Each row gives a getter, its docs and its place in the listing. A row may end in `, since 2.0` or
 /// `, with "cl_khr_extension"`, which the object's `Source::meet` checks before the driver is asked.
 macro_rules! info {
-    ($object:ty: $(
+    ($object:ty $(where $element:ident)?: $(
         $(#[$attribute:meta])*
         $getter:ident: $ty:ty = $query:ident $(, since $since:literal)? $(, with $extension:literal)?;
     )*) => {
-        impl $object {$(
+        impl$(<$element: $crate::DeviceCopy>)? $object {$(
             $(#[$attribute])*
             ///
             #[doc = concat!(
@@ -26,7 +26,7 @@ macro_rules! info {
             }
         )*}
 
-        impl $crate::__private::Listed for $object {
+        impl$(<$element: $crate::DeviceCopy>)? $crate::__private::Listed for $object {
             fn rows(&self) -> Vec<$crate::__private::Row> {
                 vec![$($crate::__private::Row {
                     name: stringify!($query),
