@@ -2,7 +2,7 @@
 
 pub use crate::{
     AsView, AsViewMut, Buffer, Context, Device, DeviceCopy, Error, Event, Kernel, KernelParameters,
-    Launch, LaunchConfig, LocalMem, Null, Platform, Program, Queue, Result,
+    Launch, LaunchConfig, LocalMem, Null, Pinned, Platform, Program, Queue, Result,
 };
 pub use crate::{
     Double2, Double3, Double4, Float2, Float3, Float4, Int2, Int3, Int4, Uchar4, Uint2, Uint3,

@@ -49,7 +49,7 @@ impl Device {
                 "this partition",
                 format_args!("{way:?} among its partition properties"),
             )?;
-            Ok(way.raw())
+            Ok::<_, crate::Error>(way.raw())
         };
         match how {
             Partition::Equally(units) => {

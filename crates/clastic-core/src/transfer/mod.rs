@@ -1,5 +1,17 @@
 //! Moving elements between the host and a buffer.
 
 mod blocking;
+mod crew;
+mod direct;
+mod in_flight;
+mod pages;
+mod pinned;
+mod pinning;
+mod pipeline;
+mod staging;
+
+pub use in_flight::{HostMemory, Refused, Transfer};
+pub use pinned::Pinned;
+pub use staging::{Staging, StagingMode, StagingStats};
 
 pub(crate) mod hidden {}

@@ -1,3 +1,4 @@
 //! The public API by example.
 
 mod launch;
+mod transfers;
