@@ -3,11 +3,17 @@
 pub use clastic_core::*;
 pub use clastic_launch::*;
 pub use clastic_macros::DeviceCopy;
+#[cfg(feature = "kernels")]
+pub use clastic_macros::kernels;
 
+#[cfg(feature = "kernels")]
+pub mod lang;
 pub mod prelude;
 
 /// What the macros' output names. Nothing here is promised.
 #[doc(hidden)]
 pub mod __private {
     pub use clastic_core::__private::*;
+    #[cfg(feature = "kernels")]
+    pub use clastic_launch::kernels;
 }

@@ -6,6 +6,8 @@ use clastic_core::{AsView, AsViewMut, DeviceCopy, Kernel, Queue, Result};
 use crate::bind::{self, SubBuffers};
 use crate::range::NdRange;
 use crate::{KernelLaunchArgs, LaunchConfig};
+#[cfg(feature = "kernels")]
+use crate::{LaunchSize, kernels::RustKernel};
 
 /// Where work can go: a [`Queue`], which runs it now, or a graph, which records it.
 ///
@@ -29,6 +31,16 @@ pub trait Launch: Sealed {
         kernel: &Kernel,
         config: impl Into<LaunchConfig>,
         args: impl KernelLaunchArgs<'a>,
+    ) -> Result<Self::Output>;
+
+    /// What the `launch` of a kernel written in Rust calls. It checks the arguments against the kernel's IR.
+    #[cfg(feature = "kernels")]
+    #[doc(hidden)]
+    fn launch_rust(
+        &self,
+        kernel: &'static RustKernel,
+        size: LaunchSize,
+        args: &[Arg<'_>],
     ) -> Result<Self::Output>;
 
     /// Sets every element of `to` to `value`.
@@ -64,6 +76,17 @@ impl Launch for Queue {
         let config = config.into();
         // SAFETY: the caller vouches for the kernel.
         args.with_args(|args| unsafe { launch_now(self, kernel, &config, args) })
+    }
+
+    #[cfg(feature = "kernels")]
+    #[inline]
+    fn launch_rust(
+        &self,
+        kernel: &'static RustKernel,
+        size: LaunchSize,
+        args: &[Arg<'_>],
+    ) -> Result<()> {
+        crate::kernels::launch_on_queue(self, kernel, size, args)
     }
 
     fn fill<T: DeviceCopy>(&self, to: &mut impl AsViewMut<Element = T>, value: T) -> Result<()> {

@@ -4,6 +4,9 @@ mod args;
 mod bind;
 mod check;
 mod config;
+#[cfg(feature = "kernels")]
+#[doc(hidden)]
+pub mod kernels;
 mod launch;
 mod range;
 

@@ -8,8 +8,8 @@ use super::lower;
 use super::parameters::Parameter;
 use super::types::Ty;
 
-/// No device runs a larger group.
-const MAX_GROUP: usize = 4096;
+/// The IR's limit on the items of a group.
+const MAX_GROUP: usize = 1024;
 
 pub(super) struct Compiled {
     pub parameters: Vec<Parameter>,

@@ -43,21 +43,21 @@ pub(super) fn module(root: &Path, function: &ItemFn, kernel: Option<&Compiled>) 
         #[doc = #module_doc]
         #[allow(dead_code, unreachable_pub, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery)]
         #visibility mod #ident {
-            static KERNEL: #support::Definition = #support::Definition::new(#text);
+            static KERNEL: #support::RustKernel = #support::RustKernel::new(#text);
 
             #[doc = #launch_doc]
             #[inline]
             pub fn launch<L: #root::Launch>(
                 on: &L,
-                size: impl #support::Size,
+                size: impl ::core::convert::Into<#root::LaunchSize>,
                 #args,
             ) -> #root::Result<L::Output> {
-                KERNEL.launch(on, size, &[#(#erased),*])
+                on.launch_rust(&KERNEL, size.into(), &[#(#erased),*])
             }
 
             /// The kernel's IR, after optimisation.
             pub fn ir() -> ::std::string::String {
-                KERNEL.ir()
+                KERNEL.optimised_ir()
             }
 
             /// The kernel's OpenCL C, with every bounds check that a launch might need.
@@ -85,7 +85,7 @@ fn argument(
             let bound = quote!(#support::Converted<#element>);
             return (
                 quote!(&impl #bound),
-                quote!(#support::Converted::convert(#name).arg()),
+                quote!(#root::__private::AsArg::arg(&#support::Converted::convert(#name), false)),
             );
         }
         ParamKind::Value => (quote!(&), quote!(Value)),

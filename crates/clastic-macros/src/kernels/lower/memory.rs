@@ -132,9 +132,15 @@ impl Lowerer<'_, '_> {
         &mut self,
         name: &str,
         ty: &Ty,
-        value: Vec<Leaf>,
+        mut value: Vec<Leaf>,
         span: Span,
     ) -> Result<Place> {
+        // A fault in a shared array names the first variable that held it.
+        if let (Ty::Wrapped(Wrapper::Shared, _), [Leaf::Reference(shared)]) = (ty, &mut value[..])
+            && matches!(&shared.storage, Storage::Shared(it) if it.holders.get() == 0)
+        {
+            shared.name = name.into();
+        }
         let place = self.allocate(name, ty);
         self.write(&place, value, span)?;
         Ok(place)

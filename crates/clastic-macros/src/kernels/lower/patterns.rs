@@ -5,7 +5,7 @@ use syn::{Error, Result};
 
 use super::places::{Place, referent};
 use super::{Leaf, Lowerer, only_scalars};
-use crate::kernels::tree::{Expr, Operator, Pattern, PatternKind};
+use crate::kernels::tree::{Expr, Kind, Operator, Pattern, PatternKind};
 use crate::kernels::types::Ty;
 
 /// Or-patterns that bind names are multiplied out, up to this many alternatives.
@@ -43,12 +43,15 @@ impl Lowerer<'_, '_> {
 
     /// Binds a pattern that cannot fail.
     pub(super) fn bind(&mut self, pattern: &Pattern, value: &Expr) -> Result<()> {
-        if let PatternKind::Bind {
-            by_reference: false,
-            inner: None,
-            ..
-        } = pattern.kind
-        {
+        let is_name = matches!(
+            pattern.kind,
+            PatternKind::Bind {
+                by_reference: false,
+                inner: None,
+                ..
+            }
+        );
+        if is_name || matches!(value.kind, Kind::Aggregate(..) | Kind::Call(..)) {
             let value = self.value(value)?;
             return self.bind_value(pattern, value);
         }
@@ -68,6 +71,12 @@ impl Lowerer<'_, '_> {
             let place = self.declare(name, &ty, value, pattern.span)?;
             self.frame.locals.insert(*local, place);
             return Ok(());
+        }
+        if let PatternKind::Parts(parts) = &pattern.kind {
+            return parts.iter().try_for_each(|(at, part)| {
+                let leaves = &value[ty.leaves_before(*at)..ty.leaves_before(at + 1)];
+                self.bind_value(part, leaves.to_vec())
+            });
         }
         let place = self.declare("a temporary array", &ty, value, pattern.span)?;
         self.matches(pattern, None, &place).map(drop)

@@ -1,0 +1,238 @@
+//! The checks that make a launch safe: types, lengths, aliasing and contexts.
+
+use clastic_core::__private::{
+    Arg, ContextRef, ElementType, MemoryArg, MemoryKind, Mode, Scalar, Shape, foreign_context, make,
+};
+use clastic_core::{Error, Result};
+use clastic_ir::Kernel;
+use clastic_ir::internal::{Field, Layout, Param, ParamKind, Type};
+
+use crate::LaunchSize;
+use crate::range::show;
+
+/// How a launch touches the buffer of a parameter.
+#[inline]
+pub(crate) fn mode(param: &Param) -> Mode {
+    if param.kind.is_written() {
+        Mode::Write
+    } else {
+        Mode::Read
+    }
+}
+
+/// Refuses arguments that do not suit `kernel`. A graph's params and temps pass; their owner is the caller's to check.
+#[inline]
+pub(crate) fn check(
+    kernel: &Kernel,
+    context: &ContextRef,
+    size: LaunchSize,
+    args: &[Arg<'_>],
+) -> Result<()> {
+    let params = kernel.params();
+    if args.len() != params.len() {
+        return Err(wrong_count(kernel, args.len()));
+    }
+    let Some(items) = size.count() else {
+        let reason = format!("size {} has too many items", show(size.given()));
+        return Err(make::launch_size(kernel.name(), size.given(), None, reason));
+    };
+    for (index, (param, arg)) in params.iter().zip(args).enumerate() {
+        match *arg {
+            Arg::Value(bytes, ty)
+                if param.kind == ParamKind::Value
+                    && fits(ty, &param.layout)
+                    && bytes.len() == ty.size => {}
+            Arg::Param(_, ty) if param.kind == ParamKind::Value && fits(ty, &param.layout) => {}
+            Arg::Memory(
+                memory @ MemoryArg {
+                    kind: MemoryKind::Buffer,
+                    region,
+                    element,
+                    mutable,
+                    ..
+                },
+            ) if fits(element, &param.layout)
+                && (mutable || !param.kind.is_written())
+                && region.offset & (param.layout.align as usize - 1) == 0 =>
+            {
+                if region.allocation.context() != context {
+                    return Err(foreign_context(format!(
+                        "{}, for `{}` of kernel `{}`,",
+                        region.allocation,
+                        param.name,
+                        kernel.name()
+                    )));
+                }
+                let wanted = match param.kind {
+                    ParamKind::In | ParamKind::InOut => Some(items),
+                    ParamKind::Value | ParamKind::Reduce(_) => Some(1),
+                    ParamKind::Slice | ParamKind::Atomic => None,
+                };
+                if let Some(wanted) =
+                    wanted.filter(|wanted| wanted.checked_mul(element.size) != Some(region.bytes))
+                {
+                    return Err(wrong_length(kernel, index, wanted, &memory));
+                }
+                check_overlap(kernel, index, &memory, &args[..index])?;
+            }
+            _ => return Err(wrong_kind(kernel, index, arg)),
+        }
+    }
+    Ok(())
+}
+
+/// Borrowing rules out most overlaps, but a plan's buffers can be exchanged after they were borrowed.
+#[inline]
+fn check_overlap(
+    kernel: &Kernel,
+    index: usize,
+    memory: &MemoryArg<'_>,
+    earlier: &[Arg<'_>],
+) -> Result<()> {
+    let (params, region) = (kernel.params(), memory.region);
+    for (other, arg) in params.iter().zip(earlier) {
+        if let Arg::Memory(MemoryArg { region: taken, .. }) = arg
+            && taken.allocation.id() == region.allocation.id()
+            && (other.kind.is_written() || params[index].kind.is_written())
+            && taken.offset.max(region.offset) < taken.range().end.min(region.range().end)
+        {
+            let got = format!("memory that overlaps `{}`", other.name);
+            return Err(refusal(
+                kernel,
+                index,
+                "memory of its own",
+                got,
+                "one of them is written, so pass separate buffers or views",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Whether `ty` has the size and exactly the scalars of `layout`.
+#[inline]
+fn fits(ty: &ElementType, layout: &Layout) -> bool {
+    let mut fields = layout.fields.iter();
+    ty.size == layout.size as usize && has_fields(ty, 0, &mut fields) && fields.next().is_none()
+}
+
+fn has_fields(ty: &ElementType, offset: usize, fields: &mut std::slice::Iter<'_, Field>) -> bool {
+    let mut next_is = |scalar, offset| {
+        fields.next().is_some_and(|field| {
+            Some(field.ty) == ir_type(scalar) && field.offset as usize == offset
+        })
+    };
+    match ty.shape {
+        Shape::Scalar(scalar) => next_is(scalar, offset),
+        Shape::Vector(scalar, lanes) => {
+            (0..usize::from(lanes)).all(|lane| next_is(scalar, offset + lane * scalar.size()))
+        }
+        Shape::Array(element, len) => {
+            (0..len).all(|at| has_fields(element, offset + at * element.size, fields))
+        }
+        Shape::Struct {
+            fields: members, ..
+        } => members
+            .iter()
+            .all(|member| has_fields(member.ty, offset + member.offset, fields)),
+    }
+}
+
+#[inline]
+fn ir_type(scalar: Scalar) -> Option<Type> {
+    Some(match scalar {
+        Scalar::I8 => Type::I8,
+        Scalar::I16 => Type::I16,
+        Scalar::I32 => Type::I32,
+        Scalar::I64 => Type::I64,
+        Scalar::U8 => Type::U8,
+        Scalar::U16 => Type::U16,
+        Scalar::U32 => Type::U32,
+        Scalar::U64 => Type::U64,
+        Scalar::F16 => return None,
+        Scalar::F32 => Type::F32,
+        Scalar::F64 => Type::F64,
+    })
+}
+
+#[cold]
+pub(super) fn refusal(
+    kernel: &Kernel,
+    index: usize,
+    expected: impl Into<String>,
+    got: String,
+    remedy: &str,
+) -> Error {
+    let parameter = &kernel.params()[index].name;
+    make::argument(
+        kernel.name(),
+        index,
+        parameter,
+        expected.into(),
+        got,
+        remedy.to_owned(),
+    )
+}
+
+#[cold]
+fn wrong_count(kernel: &Kernel, got: usize) -> Error {
+    let names: Vec<_> = kernel
+        .params()
+        .iter()
+        .map(|param| param.name.as_str())
+        .collect();
+    make::argument_count(kernel.name(), names.len(), got, names.join(", "))
+}
+
+#[cold]
+fn wrong_length(kernel: &Kernel, index: usize, wanted: usize, memory: &MemoryArg<'_>) -> Error {
+    let got = (memory.region.bytes / memory.element.size).to_string();
+    match kernel.params()[index].kind {
+        ParamKind::In | ParamKind::InOut => {
+            let expected = format!("{wanted} elements, one for each work-item");
+            refusal(
+                kernel,
+                index,
+                expected,
+                got,
+                "slice the buffer, or change the size of the launch",
+            )
+        }
+        _ => refusal(
+            kernel,
+            index,
+            "a buffer of 1 element",
+            got,
+            "slice the buffer",
+        ),
+    }
+}
+
+#[cold]
+fn wrong_kind(kernel: &Kernel, index: usize, arg: &Arg<'_>) -> Error {
+    let Param { kind, layout, .. } = &kernel.params()[index];
+    let element = match layout.as_scalar() {
+        Some(ty) => ty.name().to_owned(),
+        None => {
+            let fields: Vec<_> = layout.fields.iter().map(|field| field.ty.name()).collect();
+            format!(
+                "({}) in {} bytes aligned to {}",
+                fields.join(", "),
+                layout.size,
+                layout.align
+            )
+        }
+    };
+    let expected = match kind {
+        ParamKind::Value => element,
+        _ if kind.is_written() => format!("a `&mut` buffer of {element}"),
+        _ => format!("a buffer of {element}"),
+    };
+    refusal(
+        kernel,
+        index,
+        expected,
+        crate::check::describe(arg),
+        "pass what the kernel declares",
+    )
+}

@@ -1,0 +1,122 @@
+//! Elements that any work-item may update.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A `u32`, `i32` or `f32` that is only accessed atomically. A kernel takes `&[Atomic<T>]`.
+///
+/// Each operation is indivisible, and orders no other access. Those that write give the old value.
+pub struct Atomic<T>(AtomicU32, PhantomData<T>);
+
+impl<T: Word> Atomic<T> {
+    /// An atomic on the host, for calling a kernel as a plain function.
+    pub fn new(value: T) -> Self {
+        Self(AtomicU32::new(value.bits()), PhantomData)
+    }
+
+    /// The value.
+    pub fn load(&self) -> T {
+        T::of_bits(self.0.load(Relaxed))
+    }
+
+    /// Replaces the value.
+    pub fn store(&self, value: T) {
+        self.swap(value);
+    }
+
+    /// Replaces the value, and gives the old one.
+    pub fn swap(&self, value: T) -> T {
+        self.update(|_| value)
+    }
+
+    /// Stores `new` if the value has the same bits as `current`.
+    pub fn compare_and_swap(&self, current: T, new: T) -> T {
+        self.update(|old| {
+            if old.bits() == current.bits() {
+                new
+            } else {
+                old
+            }
+        })
+    }
+
+    /// Adds to the value. Integers wrap.
+    pub fn fetch_add(&self, value: T) -> T {
+        self.update(|old| old.plus(value))
+    }
+
+    /// Subtracts from the value. Integers wrap.
+    pub fn fetch_sub(&self, value: T) -> T {
+        self.update(|old| old.minus(value))
+    }
+
+    /// Keeps the lesser value, ignoring a NaN.
+    pub fn fetch_min(&self, value: T) -> T {
+        self.update(|old| old.least(value))
+    }
+
+    /// Keeps the greater value, ignoring a NaN.
+    pub fn fetch_max(&self, value: T) -> T {
+        self.update(|old| old.greatest(value))
+    }
+
+    fn update(&self, change: impl Fn(T) -> T) -> T {
+        T::of_bits(
+            self.0
+                .update(Relaxed, Relaxed, |bits| change(T::of_bits(bits)).bits()),
+        )
+    }
+}
+
+impl<T: Word + Eq> Atomic<T> {
+    /// Bitwise and, for integers.
+    pub fn fetch_and(&self, value: T) -> T {
+        T::of_bits(self.0.fetch_and(value.bits(), Relaxed))
+    }
+
+    /// Bitwise or, for integers.
+    pub fn fetch_or(&self, value: T) -> T {
+        T::of_bits(self.0.fetch_or(value.bits(), Relaxed))
+    }
+
+    /// Bitwise exclusive or, for integers.
+    pub fn fetch_xor(&self, value: T) -> T {
+        T::of_bits(self.0.fetch_xor(value.bits(), Relaxed))
+    }
+}
+
+impl<T: Word + fmt::Debug> fmt::Debug for Atomic<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.load().fmt(f)
+    }
+}
+
+/// What an [`Atomic`] can hold.
+#[diagnostic::on_unimplemented(message = "atomics hold `u32`, `i32` or `f32`, not `{Self}`")]
+pub trait Word: super::reduction::Reducible {
+    fn bits(self) -> u32;
+    fn of_bits(bits: u32) -> Self;
+    fn minus(self, other: Self) -> Self;
+}
+
+macro_rules! words {
+    ($($word:ty: $minus:path),*) => {$(
+        impl Word for $word {
+            fn bits(self) -> u32 {
+                u32::from_ne_bytes(self.to_ne_bytes())
+            }
+
+            fn of_bits(bits: u32) -> Self {
+                Self::from_ne_bytes(bits.to_ne_bytes())
+            }
+
+            fn minus(self, other: Self) -> Self {
+                $minus(self, other)
+            }
+        }
+    )*};
+}
+
+words!(u32: u32::wrapping_sub, i32: i32::wrapping_sub, f32: std::ops::Sub::sub);

@@ -1,0 +1,24 @@
+//! The run-time side of kernels written in Rust. Only [`lang`] is promised.
+//!
+//! Launching one is safe, so nothing here trusts the macro: the embedded text is parsed and verified,
+//! and arguments are checked against that IR alone. A [`Unit`] is one kernel on one device, and it
+//! compiles a [`Variant`] for each outcome of the bounds proof that launches actually meet.
+
+mod arguments;
+pub mod assertions;
+mod check;
+mod definition;
+mod faults;
+pub mod lang;
+mod on_queue;
+mod unit;
+mod variant;
+
+pub use arguments::{Converted, Elements, ElementsMut, Value};
+pub use definition::RustKernel;
+
+pub(crate) use check::{check, mode};
+pub(crate) use faults::new_fault_log;
+pub(crate) use on_queue::launch_on_queue;
+pub(crate) use unit::Unit;
+pub(crate) use variant::{Extras, Variant};

@@ -1,0 +1,153 @@
+//! A launch of a Rust kernel on a queue.
+
+use std::sync::Arc;
+
+use clastic_core::__private::{Allocation, Arg, Command, FaultLog, Mode, Mutex, Region, Watch};
+use clastic_core::{Queue, Result};
+use clastic_ir::internal::{Memo, Variant as Key};
+
+use super::{Extras, RustKernel, Unit, Variant, check, mode, new_fault_log};
+use crate::LaunchSize;
+use crate::range::NdRange;
+
+/// What a queue keeps, so that a steady launch looks nothing up and allocates nothing.
+#[derive(Default)]
+struct State {
+    /// By the kernel's number.
+    kernels: Vec<Option<Box<Entry>>>,
+    /// The queue is in order, so its launches can take turns with one scratch buffer.
+    scratch: Option<Arc<Allocation>>,
+    faults: Option<Arc<FaultLog>>,
+}
+
+struct Entry {
+    unit: Arc<Unit>,
+    memo: Memo,
+    last: Option<Choice>,
+}
+
+struct Choice {
+    key: Key,
+    size: LaunchSize,
+    variant: Arc<Variant>,
+    range: Option<(NdRange, usize)>,
+}
+
+impl Entry {
+    #[inline]
+    fn choose(&mut self, size: LaunchSize, args: &[Arg<'_>]) -> Result<&Choice> {
+        let key = self.unit.prove(&mut self.memo, size, args)?;
+        self.last
+            .take_if(|last| last.key != key || last.size != size);
+        Ok(match &mut self.last {
+            Some(last) => last,
+            vacant => {
+                let variant = self.unit.variant(key)?;
+                vacant.insert(Choice {
+                    key,
+                    size,
+                    range: variant.range(size),
+                    variant,
+                })
+            }
+        })
+    }
+}
+
+pub(crate) fn launch_on_queue(
+    queue: &Queue,
+    kernel: &RustKernel,
+    size: LaunchSize,
+    args: &[Arg<'_>],
+) -> Result<()> {
+    let (&(ref ir, number), stream) = (kernel.parsed()?, queue.stream());
+    check(ir, stream.context(), size, args)?;
+
+    let state = queue.extension::<Mutex<State>>();
+    let State {
+        kernels,
+        scratch,
+        faults,
+    } = &mut *state.lock();
+    if kernels.len() <= number {
+        kernels.resize_with(number + 1, || None);
+    }
+    let entry = match &mut kernels[number] {
+        Some(entry) => entry,
+        vacant => {
+            let unit = Unit::get(queue.context(), queue.device(), ir)?;
+            vacant.insert(Box::new(Entry {
+                unit,
+                memo: Memo::default(),
+                last: None,
+            }))
+        }
+    };
+    let Choice { variant, range, .. } = entry.choose(size, args)?;
+    let touches = args
+        .iter()
+        .zip(ir.params())
+        .filter_map(|(arg, param)| match arg {
+            Arg::Memory(memory) => Some(memory.region.touch(mode(param))),
+            _ => None,
+        });
+    let Some((range, scratch_bytes)) = range else {
+        let command = Command {
+            batch: true,
+            ..Command::new(ir.name())
+        };
+        // SAFETY: `submit` supplies `at`.
+        return stream
+            .submit(command, touches, |at| unsafe { at.nothing() })
+            .map(drop);
+    };
+
+    if scratch.as_ref().map_or(0, |scratch| scratch.bytes()) < *scratch_bytes {
+        *scratch = Some(Allocation::zeroed(
+            stream,
+            scratch_bytes.next_power_of_two(),
+        )?);
+    }
+    if variant.can_fault() && faults.is_none() {
+        *faults = Some(new_fault_log(queue)?);
+    }
+    let scratch = scratch
+        .as_ref()
+        .filter(|_| *scratch_bytes > 0)
+        .map(Region::whole);
+    let faults = faults.as_ref().filter(|_| variant.can_fault());
+    let record = faults.map(|log| log.record());
+    let extras = Extras {
+        scratch: scratch.map(|region| &**region.allocation),
+        fault_record: record.map(|region| &**region.allocation),
+    };
+    let touches = touches.chain(
+        scratch
+            .into_iter()
+            .chain(record)
+            .map(|region| region.touch(Mode::Write)),
+    );
+
+    let compiled = variant.kernel();
+    let mut slots = compiled.slots().lock();
+    // SAFETY: the kernel and slots are the variant's, the arguments passed the check, and the extras are this queue's.
+    unsafe { variant.bind(compiled, &mut slots, size, args, extras) }?;
+    let submit = |watch: Option<&Arc<Watch>>| {
+        let command = Command {
+            watch,
+            ..Command::new(ir.name())
+        };
+        // SAFETY: `submit` supplies `at`, and `slots` is held since the arguments were set. The IR is verified, the
+        // arguments passed the check, and the variant omits only the bounds checks that they were just proved to pass.
+        stream.submit(command, touches, |at| unsafe {
+            range.enqueue(compiled.as_raw(), at)
+        })
+    };
+    let outcome = match faults {
+        Some(log) => log.watch(queue, |watch| submit(Some(watch))),
+        None => submit(None),
+    };
+    outcome
+        .map(drop)
+        .map_err(|error| range.explain(ir.name(), variant.limits(), error))
+}

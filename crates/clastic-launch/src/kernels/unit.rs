@@ -1,0 +1,158 @@
+//! One kernel on one device, and the cache of them that each context keeps.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use clastic_core::__private::{Arg, ContextRef, Mutex, make};
+use clastic_core::{Context, Device, DeviceType, Result};
+use clastic_ir::Kernel;
+use clastic_ir::internal::{Actual, Compiler, Memo, Target, Variant as Key};
+
+use super::check::refusal;
+use super::{Variant, faults};
+use crate::LaunchSize;
+
+/// Units that a context keeps. Fusion makes kernels at run time, so there is no other bound.
+const KEPT_UNITS: usize = 256;
+/// Variants that a unit keeps. Launches rarely meet more than two.
+const KEPT_VARIANTS: usize = 32;
+
+/// Values by key, which drops the one that has gone unused for longest.
+struct Recent<K, V, const KEPT: usize>(VecDeque<(K, Arc<V>)>);
+
+impl<K, V, const KEPT: usize> Default for Recent<K, V, KEPT> {
+    fn default() -> Self {
+        Self(VecDeque::new())
+    }
+}
+
+impl<K: PartialEq, V, const KEPT: usize> Recent<K, V, KEPT> {
+    fn get_or_make(&mut self, key: K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+        let found = self.0.iter().position(|(known, _)| *known == key);
+        let value = match found.and_then(|position| self.0.remove(position)) {
+            Some((_, value)) => value,
+            None => Arc::new(make()?),
+        };
+        self.0.truncate(KEPT - 1);
+        self.0.push_front((key, value.clone()));
+        Ok(value)
+    }
+}
+
+/// By device and IR text.
+#[derive(Default)]
+struct Units(Mutex<Recent<(Device, String), Unit, KEPT_UNITS>>);
+
+pub(crate) struct Unit {
+    pub(super) ir: Kernel,
+    pub(super) compiler: Compiler,
+    pub(super) context: ContextRef,
+    pub(super) device: Device,
+    pub(super) tag: u32,
+    variants: Mutex<Recent<Key, Variant, KEPT_VARIANTS>>,
+}
+
+impl Unit {
+    /// The context's unit for this kernel and device.
+    pub(crate) fn get(context: &Context, device: &Device, ir: &Kernel) -> Result<Arc<Self>> {
+        let (units, key) = (
+            context.extension::<Units>(),
+            (device.clone(), ir.to_string()),
+        );
+        units
+            .0
+            .lock()
+            .get_or_make(key, || Self::new(context, device, ir))
+    }
+
+    fn new(context: &Context, device: &Device, ir: &Kernel) -> Result<Self> {
+        let max_group = device.max_work_group_size()?;
+        if let Some(group) = ir.group() {
+            let (group, shape) = (
+                group.map(|side| side as usize),
+                device.max_work_item_sizes()?,
+            );
+            let items = group.iter().copied().fold(1, usize::saturating_mul);
+            if items > max_group || group.iter().zip(&shape).any(|(side, limit)| side > limit) {
+                let reason = format!(
+                    "its group of {group:?} does not fit the device, which allows {max_group} items and sides up to {shape:?}; declare a smaller `group`"
+                );
+                return Err(make::launch_size(ir.name(), &group, Some(&group), reason));
+            }
+        }
+        let target = Target {
+            cpu: device.device_type()?.contains(DeviceType::CPU),
+            compute_units: device.max_compute_units()?,
+            max_group: u32::try_from(max_group).unwrap_or(u32::MAX),
+        };
+        let compiler = Compiler::new(ir, target);
+        Ok(Self {
+            ir: ir.clone(),
+            tag: faults::tag(context, compiler.sites()),
+            compiler,
+            context: context.shared().clone(),
+            device: device.clone(),
+            variants: Mutex::default(),
+        })
+    }
+
+    /// The variant for a launch, compiled if this is the first to need it. The arguments have passed
+    /// [`check`](super::check), and the variant is sound only for these values, lengths and offsets.
+    #[allow(dead_code)]
+    pub(crate) fn select(&self, size: LaunchSize, args: &[Arg<'_>]) -> Result<Arc<Variant>> {
+        self.variant(self.prove(&mut Memo::default(), size, args)?)
+    }
+
+    /// Evaluates the bounds proof.
+    #[inline]
+    pub(super) fn prove(&self, memo: &mut Memo, size: LaunchSize, args: &[Arg<'_>]) -> Result<Key> {
+        if let Some(index) = args.iter().position(|arg| matches!(arg, Arg::Param(..))) {
+            let remedy = "only its own graph can use a param; pass a plain value";
+            return Err(refusal(
+                &self.ir,
+                index,
+                "a value",
+                "a graph's param".to_owned(),
+                remedy,
+            ));
+        }
+        let actual = |param: usize| match args[param] {
+            Arg::Value(bytes, _) => Actual::Value(bytes),
+            Arg::Memory(memory) => Actual::Buffer {
+                offset: memory.region.offset as u64,
+                len: (memory.region.bytes / memory.element.size) as u64,
+            },
+            _ => unreachable!("the check lets only values, params and buffers through"),
+        };
+        Ok(self.compiler.select(memo, wide(size), actual))
+    }
+
+    pub(super) fn variant(&self, key: Key) -> Result<Arc<Variant>> {
+        self.variants
+            .lock()
+            .get_or_make(key, || Variant::build(self, key))
+    }
+}
+
+#[inline]
+pub(super) fn wide(size: LaunchSize) -> [u64; 3] {
+    size.sides().map(|side| side as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_value_unused_for_longest_is_the_one_made_again() {
+        let (mut recent, mut made) = (Recent::<char, (), 2>::default(), String::new());
+        for key in "abacab".chars() {
+            let make = || {
+                made.push(key);
+                Ok(())
+            };
+            recent.get_or_make(key, make).unwrap();
+        }
+        assert_eq!(made, "abcb");
+    }
+}

@@ -1,0 +1,177 @@
+//! A compiled form of a kernel, and the binding of its arguments.
+
+use clastic_core::__private::{Allocation, Arg, Limits, Slots, invalid, make, unsupported};
+use clastic_core::{BuildOption, FPConfig, Kernel, Program, Result};
+use clastic_ir::internal::{Arg as Source, Compiled, Variant as Key};
+
+use super::Unit;
+use super::unit::wide;
+use crate::range::NdRange;
+use crate::{LaunchSize, bind};
+
+pub(crate) struct Variant {
+    compiled: Compiled,
+    kernel: Kernel,
+    limits: Limits,
+    tag: u32,
+}
+
+/// Memory that a launch needs beside its arguments.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extras<'a> {
+    /// All zero, as the launch leaves it, and used by no launch that may run at the same time.
+    pub(crate) scratch: Option<&'a Allocation>,
+    pub(crate) fault_record: Option<&'a Allocation>,
+}
+
+impl Variant {
+    pub(super) fn build(unit: &Unit, key: Key) -> Result<Self> {
+        let (compiled, device, name) = (unit.compiler.compile(key), &unit.device, unit.ir.name());
+        if compiled.needs_fp64 && !device.has_extension("cl_khr_fp64")? {
+            let needs = "cl_khr_fp64 for its `f64`; use `f32`, and mind that a float literal with nothing to infer from is an `f64`";
+            return Err(unsupported(
+                format!("kernel `{name}`"),
+                device.name()?,
+                needs,
+            ));
+        }
+        let local_limit = device.local_mem_size()?;
+        if compiled.local_bytes > local_limit {
+            return Err(make::local_memory(
+                name,
+                "what it shares".to_owned(),
+                compiled.local_bytes,
+                local_limit,
+            ));
+        }
+        let bytes = compiled.args.iter().map(|source| match source {
+            Source::Scalar { size, .. } => *size as usize,
+            _ => size_of::<u64>(),
+        });
+        let (bytes, limit) = (bytes.sum::<usize>(), device.max_parameter_size()?);
+        if bytes > limit {
+            let needs = format!(
+                "{bytes} bytes of parameters, and the limit is {limit}; pass large values in a buffer of one element"
+            );
+            return Err(unsupported(
+                format!("kernel `{name}`"),
+                device.name()?,
+                needs,
+            ));
+        }
+
+        let mut program = Program::builder(&unit.context.handle())
+            .source(&compiled.source)
+            .raw_options(compiled.options)
+            .devices(std::slice::from_ref(device));
+        if compiled.exact_division
+            && device
+                .single_fp_config()?
+                .contains(FPConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT)
+        {
+            program = program.option(BuildOption::CorrectlyRoundedDivideSqrt);
+        }
+        let kernel = program.build()?.kernel(&compiled.entry)?;
+        let limits = bind::limits(&kernel, &mut kernel.slots().lock(), device)?;
+        Ok(Self {
+            compiled,
+            kernel,
+            limits,
+            tag: unit.tag,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn kernel(&self) -> &Kernel {
+        &self.kernel
+    }
+
+    /// For [`NdRange::explain`].
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    #[inline]
+    pub(crate) fn can_fault(&self) -> bool {
+        self.compiled.can_fault()
+    }
+
+    /// The range of a launch and the bytes of scratch that it needs, or `None` if there is nothing to launch.
+    pub(crate) fn range(&self, size: LaunchSize) -> Option<(NdRange, usize)> {
+        let geometry = self.compiled.geometry(wide(size))?;
+        let range = NdRange {
+            dimensions: geometry.dims as usize,
+            global: geometry.global,
+            local: Some(geometry.local),
+            offset: None,
+        };
+        Some((range, geometry.scratch_bytes))
+    }
+
+    /// Gives the driver the arguments that `slots` does not show it to hold already.
+    ///
+    /// # Safety
+    /// `kernel` is this variant's or a duplicate of it, and `slots` are its slots. `args` passed the
+    /// check for the kernel's context, and `extras` are buffers of that context.
+    #[inline]
+    pub(crate) unsafe fn bind(
+        &self,
+        kernel: &Kernel,
+        slots: &mut Slots,
+        size: LaunchSize,
+        args: &[Arg<'_>],
+        extras: Extras<'_>,
+    ) -> Result<()> {
+        let missing = || {
+            invalid(
+                "launch",
+                format!(
+                    "kernel `{}` lacks an argument that it was compiled for",
+                    kernel.name()
+                ),
+            )
+        };
+        let memory = |param: usize| match &args[param] {
+            Arg::Memory(memory) => Ok(memory),
+            _ => Err(missing()),
+        };
+        for (index, (source, slot)) in self
+            .compiled
+            .args
+            .iter()
+            .zip(bind::arguments(kernel, slots))
+            .enumerate()
+        {
+            // SAFETY: `source` says what the emitter declared this parameter to be.
+            let mut value = |bytes: &[u8]| unsafe { bind::set_value(kernel, index, slot, bytes) };
+            let mut word = |word: usize| value(&(word as u64).to_ne_bytes());
+            let buffer: &Allocation = match *source {
+                Source::Buffer(param) => memory(param)?.region.allocation,
+                Source::Scratch => extras.scratch.ok_or_else(missing)?,
+                Source::FaultRecord => extras.fault_record.ok_or_else(missing)?,
+                _ => {
+                    match *source {
+                        Source::Offset(param) => word(memory(param)?.region.offset),
+                        Source::Len(param) => memory(param)
+                            .and_then(|memory| word(memory.region.bytes / memory.element.size)),
+                        Source::Size(dimension) => word(size.sides()[dimension]),
+                        Source::Count => word(size.count().ok_or_else(missing)?),
+                        Source::FaultTag => value(&self.tag.to_ne_bytes()),
+                        Source::Scalar {
+                            param,
+                            offset,
+                            size,
+                        } if let Arg::Value(bytes, _) = args[param] => {
+                            value(&bytes[offset as usize..][..size as usize])
+                        }
+                        _ => Err(missing()),
+                    }?;
+                    continue;
+                }
+            };
+            // SAFETY: the parameter is a global pointer, and the caller vouches for the buffer.
+            unsafe { bind::set_allocation(kernel, index, slot, buffer) }?;
+        }
+        Ok(())
+    }
+}
