@@ -1,1 +1,15 @@
-//! Benchmarks of Clastic beside raw calls and its peers.
+//! Clastic's benchmarks. A suite describes its work once, as [`Case`]s, and both `cargo bench` and the `compare`
+//! program time them.
+
+mod case;
+#[cfg(feature = "peers")]
+mod peers;
+mod raw;
+mod rounds;
+mod suites;
+mod table;
+
+pub use case::{Case, Contender, Harness, Unit};
+pub use rounds::{Measurement, Rounds};
+pub use suites::{SUITES, Suite};
+pub use table::markdown;

@@ -1,0 +1,60 @@
+//! Times Clastic beside its rivals in interleaved rounds, and prints the ratios as Markdown.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+use clastic::Device;
+use clastic_benches::{Rounds, SUITES, markdown};
+
+/// Times Clastic beside raw calls and its peers. Set CLASTIC_DEVICE to choose the device.
+#[derive(Parser)]
+#[command(bin_name = "compare")]
+struct Options {
+    /// The suites to run [default: all]
+    #[arg(value_parser = PossibleValuesParser::new(SUITES.iter().map(|suite| suite.name)))]
+    suites: Vec<String>,
+    /// The most rounds for each contender
+    #[arg(long, default_value_t = 71, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
+    /// Seconds after which a case stops early, once it has had five rounds
+    #[arg(long, default_value_t = 2)]
+    seconds: u64,
+}
+
+fn main() -> Result<ExitCode> {
+    let options = Options::parse();
+    let device = Device::best()?;
+    println!(
+        "Device: {}, driver {}.",
+        device.name()?,
+        device.driver_version()?
+    );
+    println!(
+        "Figures are medians. A ratio is that column's time over the first's: above 1, the first is faster.\n"
+    );
+    if cfg!(debug_assertions) {
+        println!("This build is not optimised, so its figures mean little.\n");
+    }
+    let mut exit = ExitCode::SUCCESS;
+    for suite in SUITES {
+        if !options.suites.is_empty() && !options.suites.iter().any(|name| name == suite.name) {
+            continue;
+        }
+        println!("### {}\n", suite.name);
+        let mut rounds = Rounds {
+            most: options.rounds.into(),
+            budget: Duration::from_secs(options.seconds),
+            measurements: Vec::new(),
+        };
+        let outcome = (suite.run)(&device, &mut rounds);
+        print!("{}", markdown(&rounds.measurements));
+        if let Err(error) = outcome {
+            eprintln!("error in the suite `{}`: {error:#}\n", suite.name);
+            exit = ExitCode::FAILURE;
+        }
+    }
+    Ok(exit)
+}

@@ -1,0 +1,113 @@
+//! Times contenders in turn, so that a drifting clock or a busy host affects them alike.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use crate::case::{Case, Harness, Unit};
+
+const FEWEST_ROUNDS: usize = 5;
+
+/// The median time of a round, for each contender of one case.
+#[derive(Debug)]
+pub struct Measurement {
+    pub(crate) name: String,
+    pub(crate) unit: Unit,
+    pub(crate) rounds: usize,
+    pub(crate) medians: Vec<(&'static str, Duration)>,
+}
+
+/// A harness that interleaves the contenders' rounds.
+#[derive(Debug)]
+pub struct Rounds {
+    /// The most rounds that a contender gets.
+    pub most: usize,
+    /// The time after which a case stops early, once it has had five rounds.
+    pub budget: Duration,
+    /// The cases so far.
+    pub measurements: Vec<Measurement>,
+}
+
+impl Harness for Rounds {
+    fn measure(&mut self, mut case: Case<'_>) -> Result<()> {
+        let count = case.contenders.len();
+        let mut time = |index: usize| {
+            let (name, contender) = &mut case.contenders[index];
+            contender
+                .time()
+                .with_context(|| format!("{}: {name} failed", case.name))
+        };
+        // The first round pays for compiling, and for touching memory.
+        for index in 0..count {
+            time(index)?;
+        }
+        let mut times = vec![Vec::new(); count];
+        let start = Instant::now();
+        let mut rounds = 0;
+        while rounds < self.most && (rounds < FEWEST_ROUNDS || start.elapsed() < self.budget) {
+            // Going back and forth keeps a contender from always inheriting the caches of the same rival.
+            for turn in 0..count {
+                let index =
+                    (rounds / 2 + if rounds % 2 == 0 { turn } else { count - turn }) % count;
+                times[index].push(time(index)?);
+            }
+            rounds += 1;
+        }
+        case.verify()?;
+
+        let median = |mut times: Vec<Duration>| *times.select_nth_unstable(rounds / 2).1;
+        let names = case.contenders.iter().map(|(name, _)| *name);
+        self.measurements.push(Measurement {
+            medians: names.zip(times.into_iter().map(median)).collect(),
+            name: case.name,
+            unit: case.unit,
+            rounds,
+        });
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use anyhow::bail;
+
+    use super::*;
+
+    fn harness() -> Rounds {
+        Rounds {
+            most: 6,
+            budget: Duration::MAX,
+            measurements: Vec::new(),
+        }
+    }
+
+    #[test]
+    fn every_contender_gets_a_warm_up_and_every_round() {
+        let runs = [const { Cell::new(0) }; 3];
+        let mut case = Case::new("count", Unit::Operations(1));
+        for runs in &runs {
+            let run = |(): &mut ()| {
+                runs.set(runs.get() + 1);
+                Ok(())
+            };
+            case.add("counter", (), run, |()| Ok(()));
+        }
+        harness().measure(case).unwrap();
+        assert_eq!(runs.map(Cell::into_inner), [7; 3]);
+    }
+
+    #[test]
+    fn a_wrong_result_gets_no_figure() {
+        let mut case = Case::new("sum", Unit::Operations(1));
+        case.add("cheat", (), |()| Ok(()), |()| bail!("off by one"));
+        let mut harness = harness();
+        let error = harness.measure(case).unwrap_err();
+        assert_eq!(
+            format!("{error:#}"),
+            "sum: cheat gave a wrong result: off by one"
+        );
+        assert!(harness.measurements.is_empty());
+    }
+}

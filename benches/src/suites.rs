@@ -1,0 +1,30 @@
+//! The suites, one module each.
+
+mod launch;
+mod transfers;
+
+use anyhow::Result;
+use clastic::Device;
+
+use crate::case::Harness;
+
+/// Cases that belong together.
+#[derive(Debug)]
+pub struct Suite {
+    /// The name that selects it on a command line.
+    pub name: &'static str,
+    /// Sets each case up on the device, and hands it to the harness.
+    pub run: fn(&Device, &mut dyn Harness) -> Result<()>,
+}
+
+/// Every suite.
+pub const SUITES: &[Suite] = &[
+    Suite {
+        name: "launch",
+        run: launch::run,
+    },
+    Suite {
+        name: "transfers",
+        run: transfers::run,
+    },
+];
