@@ -23,9 +23,9 @@ pub(crate) fn optimise(module: &Module) -> Module {
             .map(|block| 1 + block.params.len() + block.insts.len())
             .sum()
     };
-    let mut current = round(module);
+    let mut current = round(module, true);
     for _ in 1..MAX_ROUNDS {
-        let next = round(&current);
+        let next = round(&current, false);
         if size(&next) >= size(&current) {
             return next;
         }
@@ -34,28 +34,35 @@ pub(crate) fn optimise(module: &Module) -> Module {
     current
 }
 
-fn round(module: &Module) -> Module {
+/// The first round moves the accesses to own elements to the two ends, and later ones leave them there.
+fn round(module: &Module, is_first: bool) -> Module {
     rebuild(module, |b| {
-        let ops = || module.body().ops();
+        let ops = || module.body().ops().filter(|_| is_first);
         let read: HashSet<Op> = ops().filter(|op| matches!(op, Op::Read(..))).collect();
         let mut own = BTreeMap::new();
         for op in ops() {
             if let Op::Read(param, field) | Op::Write(param, field) = op
                 && module.params[param].kind.is_own()
             {
-                own.entry((param, field)).or_insert_with(|| {
+                let own = own.entry((param, field)).or_insert_with(|| {
                     let ty = module.params[param].layout.fields[field].ty;
                     let initial = if read.contains(&Op::Read(param, field)) {
                         b.read(param, field)
                     } else {
                         b.zero(ty)
                     };
-                    let no = b.bool(false);
                     OwnField {
-                        value: b.variable(initial),
-                        written: b.variable(no),
+                        initial,
+                        changes: None,
                     }
                 });
+                if matches!(op, Op::Write(..)) && own.changes.is_none() {
+                    let no = b.bool(false);
+                    own.changes = Some(Changes {
+                        value: b.variable(own.initial),
+                        written: b.variable(no),
+                    });
+                }
             }
         }
         let mut optimiser = Optimiser {
@@ -71,6 +78,13 @@ fn round(module: &Module) -> Module {
 }
 
 struct OwnField {
+    initial: Value,
+    /// `None` if nothing writes the field.
+    changes: Option<Changes>,
+}
+
+#[derive(Clone, Copy)]
+struct Changes {
     value: Var,
     written: Var,
 }
@@ -88,7 +102,8 @@ struct Optimiser<'m> {
 impl Optimiser<'_> {
     fn write_back(&self, b: &mut Builder) {
         for (&(param, field), own) in &self.own {
-            let (value, written) = (b.get(own.value), b.get(own.written));
+            let Some(changes) = own.changes else { continue };
+            let (value, written) = (b.get(changes.value), b.get(changes.written));
             match b.as_int(written) {
                 Some(0) => {}
                 Some(_) => b.write(param, field, value),
@@ -143,17 +158,22 @@ impl Rewrite for Optimiser<'_> {
         if let Op::Read(param, field) | Op::Write(param, field) = op
             && let Some(own) = self.own.get(&(param, field))
         {
-            if let &[mut value] = args {
-                if self.shares {
-                    // A padding item's store is dropped, so it goes on reading zero.
-                    let (in_range, zero) = (b.item(Item::InRange), b.zero(b.type_of(value)));
-                    value = b.select(in_range, value, zero);
-                }
+            let Some(changes) = own.changes else {
+                return own.initial;
+            };
+            if let &[value] = args {
                 let yes = b.bool(true);
-                b.set(own.value, value);
-                b.set(own.written, yes);
+                b.set(changes.value, value);
+                b.set(changes.written, yes);
+                return value;
             }
-            return b.get(own.value);
+            let value = b.get(changes.value);
+            if !self.shares || value == own.initial {
+                return value;
+            }
+            // A padding item's store is dropped, so it goes on reading zero.
+            let (in_range, zero) = (b.item(Item::InRange), b.zero(ty));
+            return b.select(in_range, value, zero);
         }
         if matches!(op, Op::Check(_)) && b.as_int(args[0]) == Some(1) {
             return args[0];

@@ -3,7 +3,7 @@
 //! Copying inlines calls, folds branches on constants, and merges each unmarked block into the one before it.
 //! A marked block goes only with its whole construct.
 
-use std::collections::HashMap;
+use la_arena::ArenaMap;
 
 use crate::build::{Builder, Label, Var};
 use crate::ir::*;
@@ -76,7 +76,7 @@ fn copy_function<R: Rewrite>(
     args: &[Value],
     rewrite: &mut R,
 ) -> Vec<Value> {
-    let mut jumps: HashMap<Block, Vec<Block>> = HashMap::new();
+    let mut jumps: ArenaMap<Block, Vec<Block>> = ArenaMap::new();
     for (from, block) in source.blocks.iter() {
         if let Terminator::Jump { to, .. } = block.end {
             jumps.entry(to).or_default().push(from);
@@ -88,8 +88,8 @@ fn copy_function<R: Rewrite>(
         source,
         rewrite,
         jumps,
-        copies: HashMap::new(),
-        joins: HashMap::new(),
+        copies: ArenaMap::new(),
+        joins: ArenaMap::new(),
     };
     copier.bind(source.entry(), args.to_vec());
     copier.region(source.entry());
@@ -110,9 +110,9 @@ struct Copier<'a, 'm, R> {
     source: &'a Function,
     rewrite: &'a mut R,
     /// The blocks that jump to each block.
-    jumps: HashMap<Block, Vec<Block>>,
-    copies: HashMap<Value, Value>,
-    joins: HashMap<Block, Join>,
+    jumps: ArenaMap<Block, Vec<Block>>,
+    copies: ArenaMap<Value, Value>,
+    joins: ArenaMap<Block, Join>,
 }
 
 impl<R: Rewrite> Copier<'_, '_, R> {
@@ -212,7 +212,7 @@ impl<R: Rewrite> Copier<'_, '_, R> {
         if R::SIMPLIFIES
             && self
                 .jumps
-                .get(&merge)
+                .get(merge)
                 .is_some_and(|from| *from == [self.last_block(header)])
         {
             return self.region(header);
@@ -237,7 +237,7 @@ impl<R: Rewrite> Copier<'_, '_, R> {
             // The results are those of the loop's first exit, as far as they are known yet, and otherwise zero.
             let first_exit = self
                 .jumps
-                .get(&merge)
+                .get(merge)
                 .map_or(&[][..], |from| source[from[0]].end.operands());
             let results = self.values(first_exit);
             self.b.begin_if(cond);
@@ -282,7 +282,7 @@ impl<R: Rewrite> Copier<'_, '_, R> {
 
     /// The copies of values; zero for one that has not been reached.
     fn values(&mut self, values: &[Value]) -> Vec<Value> {
-        let copy = |value: &Value| match self.copies.get(value) {
+        let copy = |value: &Value| match self.copies.get(*value) {
             Some(&copy) => copy,
             None => self.b.constant(
                 self.source[*value].ty,
@@ -314,7 +314,7 @@ impl<R: Rewrite> Copier<'_, '_, R> {
     }
 
     fn assign(&mut self, block: Block, args: Vec<Value>) {
-        self.joins[&block]
+        self.joins[block]
             .vars
             .iter()
             .zip(args)
@@ -323,7 +323,7 @@ impl<R: Rewrite> Copier<'_, '_, R> {
 
     fn jump(&mut self, to: Block, args: Vec<Value>) {
         self.assign(to, args);
-        match (self.joins[&to].label, self.source[to].mark) {
+        match (self.joins[to].label, self.source[to].mark) {
             (Some(label), Some(BlockUse::ContinueTarget)) => self.b.continue_to(label),
             (Some(label), _) => self.b.break_to(label),
             (None, _) => {}
@@ -331,7 +331,7 @@ impl<R: Rewrite> Copier<'_, '_, R> {
     }
 
     fn arrive(&mut self, block: Block) -> Block {
-        let args = self.joins[&block]
+        let args = self.joins[block]
             .vars
             .iter()
             .map(|&var| self.b.get(var))

@@ -1,0 +1,69 @@
+//! Generated kernels, some of whose launches fault.
+
+use clastic_ir::internal::{Kernel, Layout, Stage, fuse};
+
+use crate::device::{Runner, TARGETS, queue};
+use crate::generate::{self, Random, seeds};
+
+fn check(count: u64, make: impl Fn(&mut Random) -> Kernel) {
+    let queue = queue();
+    for seed in seeds(count) {
+        let random = &mut Random(seed);
+        let kernel = make(random);
+        let mut runner = Runner::new(&queue, &kernel, TARGETS[usize::from(seed % 3 == 2)]);
+        (runner.skip, runner.buffered) = (random.pick(&[0, 0, 1, 16]), random.one_in(4));
+        let size = random.size();
+        for launch in 0..2 {
+            runner.agrees(
+                size,
+                &random.arguments(kernel.params(), size),
+                &format!("seed {seed}, launch {launch}"),
+            );
+        }
+    }
+}
+
+fn layouts(random: &mut Random) -> [Layout; 3] {
+    [random.layout(), random.layout(), random.layout()]
+}
+
+#[test]
+fn the_device_agrees_with_the_interpreter() {
+    check(8, |random| {
+        let own = layouts(random);
+        generate::kernel(random, "plain", own, None)
+    });
+}
+
+#[test]
+fn the_device_agrees_on_kernels_that_share() {
+    check(3, |random| {
+        let (own, group) = (
+            layouts(random),
+            random.pick(&[[4, 2, 1], [3, 1, 1], [2, 2, 2]]),
+        );
+        generate::kernel(random, "sharing", own, Some(group))
+    });
+}
+
+#[test]
+fn the_device_agrees_on_fused_kernels() {
+    check(3, |random| {
+        let layout = random.layout();
+        let kernels = ["producer", "consumer"]
+            .map(|name| generate::kernel(random, name, [(); 3].map(|()| layout.clone()), None));
+        let stages =
+            kernels
+                .iter()
+                .zip([([0, 1, 2], 10), ([3, 1, 0], 20)])
+                .map(|(kernel, (own, rest))| Stage::Kernel {
+                    kernel,
+                    slots: own
+                        .into_iter()
+                        .chain(rest..)
+                        .take(kernel.params().len())
+                        .collect(),
+                });
+        fuse(&stages.collect::<Vec<_>>(), &[0]).unwrap().kernel
+    });
+}
