@@ -15,6 +15,9 @@ const RESERVED: &str = "asm auto break case complex const constant continue defa
 /// The starts of the macros that compilers predefine.
 const RESERVED_PREFIXES: &str = "__ cl_khr_ CL_ CLK_ CHAR_ DBL_ FLT_ FP_ HALF_ INT_ LONG_ M_ SCHAR_ SHRT_ UCHAR_ UINT_ ULONG_ USHRT_";
 
+const ENABLE_HALVES: &str =
+    "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n";
+
 fn is_reserved(name: &str) -> bool {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_number = Scalar::from_c_name(stem).is_some() || matches!(stem, "bool" | "quad");
@@ -98,7 +101,19 @@ fn typedef(name: &str, ty: &ElementType, fields: &[Field]) -> String {
         }
         members += &member(field.ty, &label);
     }
-    format!("typedef struct {attribute}{name} {{\n{members}}} {name};\n")
+    // The pragma may not stand inside a struct.
+    let halves = |field: &Field| {
+        matches!(
+            field.ty.innermost().shape,
+            Shape::Scalar(Scalar::F16) | Shape::Vector(Scalar::F16, _)
+        )
+    };
+    let pragma = if present().any(halves) {
+        ENABLE_HALVES
+    } else {
+        ""
+    };
+    format!("{pragma}typedef struct {attribute}{name} {{\n{members}}} {name};\n")
 }
 
 /// A device aligns a number to its size, which 32-bit hosts do not.
@@ -121,10 +136,9 @@ fn member(ty: &ElementType, declarator: &str) -> String {
 fn number(scalar: Scalar, rest: &str) -> String {
     match scalar {
         // Without the extension `half` is only for pointers, so the field holds the bits for `vload_half`.
-        Scalar::F16 => format!(
-            "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n    half{rest};\n\
-             #else\n    ushort{rest};\n#endif\n"
-        ),
+        Scalar::F16 => {
+            format!("#ifdef cl_khr_fp16\n    half{rest};\n#else\n    ushort{rest};\n#endif\n")
+        }
         _ => format!("    {}{rest};\n", scalar.c_name()),
     }
 }

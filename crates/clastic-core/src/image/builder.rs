@@ -106,7 +106,7 @@ impl ImageBuilder {
         )
     }
 
-    fn uninit(mut self, context: &Context) -> Result<Image> {
+    pub(super) fn uninit(mut self, context: &Context) -> Result<Image> {
         // That shape comes from an image over a buffer, and asks for one of the same size.
         if self.shape.kind() == MemObjectType::IMAGE1D_BUFFER {
             self.shape = self.shape.size()[0].into();
@@ -204,6 +204,10 @@ impl ImageBuilder {
         // Transfers are checked against our figure and carried out with the driver's.
         match image.element_size()? {
             size if size == pixel_size => Ok(image),
+            size if size < pixel_size && format.has_padding() => Ok(Image {
+                pixel_size: size,
+                ..image
+            }),
             size => Err(invalid(
                 "image format",
                 format!(

@@ -2,10 +2,12 @@
 
 use std::ffi::c_void;
 
-use super::{AsImageView, AsImageViewMut, Color, ImageView};
+use super::view::Place;
+use super::{AsImageView, AsImageViewMut, Color, Image, ImageView, copy};
 use crate::fault::Watches;
+use crate::memory::enqueue_copy;
 use crate::order::{Command, Enqueue, Mode};
-use crate::{DeviceCopy, Event, Queue, Result, Uint4, call};
+use crate::{DeviceCopy, Event, Queue, Result, Uint4, call, sys};
 
 impl Queue {
     /// Copies `from`, which must have exactly the bytes of the pixels, into `to`.
@@ -46,93 +48,180 @@ impl Queue {
     }
 
     pub(super) fn fill_image_with(&self, to: ImageView<'_>, words: Uint4) -> Result<()> {
-        let (raw, color, origin, size) = (
-            to.image.as_raw(),
-            (&raw const words).cast(),
-            to.origin.as_ptr(),
-            to.size.as_ptr(),
+        let (raw, origin) = match to.place() {
+            Place::Image(raw, origin) => (raw, origin),
+            Place::Buffer(buffer, offset) => return self.fill_beneath(to, (buffer, offset), words),
+        };
+        let (color, origin, size) = ((&raw const words).cast(), origin.as_ptr(), to.size.as_ptr());
+        let touches = [to.image.memory.region().touch(Mode::Write)];
+        let submitted = self.stream().submit(
+            Command::new("fill image"),
+            touches,
+            unless_empty(to, |at| {
+                let (count, list) = (at.wait_count(), at.wait_list());
+                // SAFETY: a view lies within its image, and the driver copies the colour before it returns.
+                unsafe {
+                    call!(clEnqueueFillImage(
+                        at.queue, raw, color, origin, size, count, list, at.event
+                    ))
+                }
+            }),
         );
-        self.submit_on_image(Command::new("fill image"), to, Mode::Write, |at| {
-            // SAFETY: a view lies within its image, and the driver copies the colour before it returns.
-            unsafe {
-                call!(clEnqueueFillImage(
-                    at.queue,
-                    raw,
-                    color,
-                    origin,
-                    size,
-                    at.wait_count(),
-                    at.wait_list(),
-                    at.event
-                ))
-            }
-        })
-        .map(drop)
+        submitted.map(drop)
+    }
+
+    /// Has the driver convert the colour in an image of one pixel, copies that to the buffer, and doubles it there.
+    fn fill_beneath(
+        &self,
+        to: ImageView<'_>,
+        (buffer, offset): (sys::cl_mem, usize),
+        words: Uint4,
+    ) -> Result<()> {
+        let pixel = Image::builder(to.image.format, 1)
+            .access(to.image.access)
+            .uninit(self.context())?;
+        self.fill_image_with(pixel.as_image_view(), words)?;
+        let touches = [
+            pixel.memory.region().touch(Mode::Read),
+            to.image.memory.region().touch(Mode::Write),
+        ];
+        let submitted = self.stream().submit(
+            Command::new("fill image"),
+            touches,
+            unless_empty(to, |at| {
+                let (from, mut done, all) = (
+                    Place::Image(pixel.as_raw(), [0; 3]),
+                    pixel.pixel_size,
+                    to.byte_len(),
+                );
+                // SAFETY: the view has at least this one pixel.
+                unsafe {
+                    copy::enqueue(&at.part(true, done == all), from, to.place(), [1; 3], done)
+                }?;
+                while done < all {
+                    let bytes = done.min(all - done);
+                    // SAFETY: both parts lie within the view, one after the other.
+                    unsafe {
+                        enqueue_copy(
+                            &at.part(false, done + bytes == all),
+                            (buffer, offset),
+                            (buffer, offset + done),
+                            bytes,
+                        )
+                    }?;
+                    done += bytes;
+                }
+                Ok(())
+            }),
+        );
+        submitted.map(drop)
     }
 
     /// # Safety
     /// `from` has the view's bytes, and they stay unchanged until the event is over.
     unsafe fn start_image_write(&self, to: ImageView<'_>, from: *const c_void) -> Result<Event> {
-        let (raw, origin, size) = (to.image.as_raw(), to.origin.as_ptr(), to.size.as_ptr());
-        self.submit_on_image(Command::new("write image"), to, Mode::Write, |at| {
-            let (count, list) = (at.wait_count(), at.wait_list());
-            // SAFETY: a view lies within its image, and the caller vouches for `from`.
-            unsafe {
-                call!(clEnqueueWriteImage(
-                    at.queue,
-                    raw,
-                    0,
-                    origin,
-                    size,
-                    0,
-                    0,
-                    from.cast_mut(),
-                    count,
-                    list,
-                    at.event
-                ))
-            }
-        })
+        let touches = [to.image.memory.region().touch(Mode::Write)];
+        self.stream().submit_for_event(
+            Command::new("write image"),
+            touches,
+            unless_empty(to, |at| {
+                let (queue, size, count, list) =
+                    (at.queue, to.size.as_ptr(), at.wait_count(), at.wait_list());
+                // SAFETY: a view lies within its image, and the caller vouches for `from`.
+                unsafe {
+                    match to.place() {
+                        Place::Image(raw, origin) => call!(clEnqueueWriteImage(
+                            queue,
+                            raw,
+                            0,
+                            origin.as_ptr(),
+                            size,
+                            0,
+                            0,
+                            from.cast_mut(),
+                            count,
+                            list,
+                            at.event
+                        )),
+                        Place::Buffer(raw, offset) => call!(clEnqueueWriteBuffer(
+                            queue,
+                            raw,
+                            0,
+                            offset,
+                            to.byte_len(),
+                            from,
+                            count,
+                            list,
+                            at.event
+                        )),
+                    }
+                }
+            }),
+        )
     }
 
     /// # Safety
     /// `to` has room for the view's bytes, and nothing else touches them until the event is over.
     unsafe fn start_image_read(&self, from: ImageView<'_>, to: *mut c_void) -> Result<Event> {
         let watches = Watches::collect(self, Some(&from.image.memory.allocation))?;
-        let (raw, origin, size) = (
-            from.image.as_raw(),
-            from.origin.as_ptr(),
-            from.size.as_ptr(),
-        );
-        let event = self.submit_on_image(Command::new("read image"), from, Mode::Read, |at| {
-            let (count, list) = (at.wait_count(), at.wait_list());
-            // SAFETY: a view lies within its image, and the caller vouches for `to`.
-            unsafe {
-                call!(clEnqueueReadImage(
-                    at.queue, raw, 0, origin, size, 0, 0, to, count, list, at.event
-                ))
-            }
-        })?;
+        let touches = [from.image.memory.region().touch(Mode::Read)];
+        let event = self.stream().submit_for_event(
+            Command::new("read image"),
+            touches,
+            unless_empty(from, |at| {
+                let (queue, size, count, list) = (
+                    at.queue,
+                    from.size.as_ptr(),
+                    at.wait_count(),
+                    at.wait_list(),
+                );
+                // SAFETY: a view lies within its image, and the caller vouches for `to`.
+                unsafe {
+                    match from.place() {
+                        Place::Image(raw, origin) => call!(clEnqueueReadImage(
+                            queue,
+                            raw,
+                            0,
+                            origin.as_ptr(),
+                            size,
+                            0,
+                            0,
+                            to,
+                            count,
+                            list,
+                            at.event
+                        )),
+                        Place::Buffer(raw, offset) => call!(clEnqueueReadBuffer(
+                            queue,
+                            raw,
+                            0,
+                            offset,
+                            from.byte_len(),
+                            to,
+                            count,
+                            list,
+                            at.event
+                        )),
+                    }
+                }
+            }),
+        )?;
         Ok(event.reporting(watches))
     }
+}
 
-    /// Orders a command on `view`. Drivers refuse an empty rectangle, so `enqueue` is not called for one.
-    fn submit_on_image(
-        &self,
-        command: Command<'_>,
-        view: ImageView<'_>,
-        mode: Mode,
-        enqueue: impl Fn(&Enqueue<'_>) -> Result<()>,
-    ) -> Result<Event> {
-        self.stream()
-            .submit_for_event(
-                command,
-                [view.image.memory.region().touch(mode)],
-                |at| match view.byte_len() {
-                    // SAFETY: `submit` supplies `at`.
-                    0 => unsafe { at.nothing() },
-                    _ => enqueue(at),
-                },
-            )
+/// `enqueue` for `submit`, unless `view` is empty, which drivers refuse.
+fn unless_empty(
+    view: ImageView<'_>,
+    enqueue: impl Fn(&Enqueue<'_>) -> Result<()>,
+) -> impl FnMut(&mut Enqueue<'_>) -> Result<()> {
+    let empty = view.byte_len() == 0;
+    // SAFETY: `submit` supplies `at`.
+    move |at| {
+        if empty {
+            unsafe { at.nothing() }
+        } else {
+            enqueue(at)
+        }
     }
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::handle::ImageMemory;
+use super::view::Place;
 use super::{AsImageView, AsImageViewMut, Image, ImageView};
 use crate::error::invalid;
-use crate::memory::{Allocation, Region};
+use crate::memory::{Allocation, Region, enqueue_copy};
 use crate::order::{Command, Enqueue, Mode};
 use crate::{AsView, AsViewMut, DeviceCopy, Queue, Result, View, call, sys};
 
@@ -50,6 +51,7 @@ impl Queue {
 pub struct ImageCopy {
     sides: Sides,
     size: [usize; 3],
+    bytes: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -63,6 +65,7 @@ enum Sides {
 struct Pixels {
     memory: ImageMemory,
     origin: [usize; 3],
+    buffer_offset: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +80,7 @@ impl Pixels {
         Self {
             memory: view.image.memory.clone(),
             origin: view.origin,
+            buffer_offset: view.buffer_offset(),
         }
     }
 }
@@ -130,6 +134,7 @@ impl ImageCopy {
         Ok(Self {
             sides: Sides::ToBuffer(Pixels::of(from), Bytes::matching(to.as_view(), from)?),
             size: from.size,
+            bytes: from.byte_len(),
         })
     }
 
@@ -139,6 +144,7 @@ impl ImageCopy {
         Ok(Self {
             sides: Sides::FromBuffer(Bytes::matching(from.as_view(), to)?, Pixels::of(to)),
             size: to.size,
+            bytes: to.byte_len(),
         })
     }
 
@@ -171,6 +177,7 @@ impl ImageCopy {
         Ok(Self {
             sides: Sides::Between(Pixels::of(from), Pixels::of(to)),
             size,
+            bytes: from.byte_len(),
         })
     }
 
@@ -205,82 +212,86 @@ impl ImageCopy {
     /// `at` comes from `submit` or is as valid, on a queue of the context of both sides. `buffer` is a live buffer of
     /// that context, as large as the one it stands in for and not beneath the image.
     pub unsafe fn enqueue(&self, at: &Enqueue<'_>, buffer: Option<sys::cl_mem>) -> Result<()> {
-        if self.size.contains(&0) {
-            // SAFETY: the caller vouches for `at`.
-            return unsafe { at.nothing() };
-        }
-        let (queue, size, count, list) = (
-            at.queue,
-            self.size.as_ptr(),
-            at.wait_count(),
-            at.wait_list(),
-        );
-        let image = |side: &Pixels| (side.memory.raw(), side.origin);
-        let buffer = |side: &Bytes| (buffer.unwrap_or(side.allocation.raw()), side.offset);
-        match &self.sides {
-            Sides::Between(from, to) => {
-                let ((from, source), (to, target)) = (image(from), image(to));
-                // SAFETY: the rectangles were checked to lie apart, within images of one format.
-                unsafe {
-                    call!(clEnqueueCopyImage(
-                        queue,
-                        from,
-                        to,
-                        source.as_ptr(),
-                        target.as_ptr(),
-                        size,
-                        count,
-                        list,
-                        at.event
-                    ))
-                }
-            }
-            Sides::ToBuffer(from, to) => {
-                let ((from, origin), (to, offset)) = (image(from), buffer(to));
-                // SAFETY: the rectangle lies within its image, and the buffer was checked to have its bytes.
-                unsafe {
-                    call!(clEnqueueCopyImageToBuffer(
-                        queue,
-                        from,
-                        to,
-                        origin.as_ptr(),
-                        size,
-                        offset,
-                        count,
-                        list,
-                        at.event
-                    ))
-                }
-            }
-            Sides::FromBuffer(from, to) => {
-                let ((from, offset), (to, origin)) = (buffer(from), image(to));
-                // SAFETY: as above.
-                unsafe {
-                    call!(clEnqueueCopyBufferToImage(
-                        queue,
-                        from,
-                        to,
-                        offset,
-                        origin.as_ptr(),
-                        size,
-                        count,
-                        list,
-                        at.event
-                    ))
-                }
-            }
-        }
+        let image = |side: &Pixels| side.memory.place(side.origin, side.buffer_offset);
+        let buffer =
+            |side: &Bytes| Place::Buffer(buffer.unwrap_or(side.allocation.raw()), side.offset);
+        let (from, to) = match &self.sides {
+            Sides::Between(from, to) => (image(from), image(to)),
+            Sides::ToBuffer(from, to) => (image(from), buffer(to)),
+            Sides::FromBuffer(from, to) => (buffer(from), image(to)),
+        };
+        // SAFETY: the caller vouches for `at` and the buffer, and the rest was checked when the copy was made.
+        unsafe { enqueue(at, from, to, self.size, self.bytes) }
     }
 
     fn submit(&self, queue: &Queue) -> Result<()> {
         let (target, mode) = self.target();
         let touches = [self.source().touch(Mode::Read), target.touch(mode)];
         // SAFETY: `submit` supplies `at`, having checked the context of both sides.
+        let enqueue = |at: &mut Enqueue<'_>| unsafe { self.enqueue(at, None) };
         queue
             .stream()
-            .submit(Command::new(self.name()), touches, |at| unsafe {
-                self.enqueue(at, None)
-            })
+            .submit(Command::new(self.name()), touches, enqueue)
             .map(drop)
+    }
+}
+
+/// Copies `size` pixels, which take `bytes`.
+///
+/// # Safety
+/// `at` comes from `submit` or is as valid. Both places have that many pixels, of one format, and lie apart.
+pub(super) unsafe fn enqueue(
+    at: &Enqueue<'_>,
+    from: Place,
+    to: Place,
+    size: [usize; 3],
+    bytes: usize,
+) -> Result<()> {
+    let (queue, size, count, list) = (at.queue, size.as_ptr(), at.wait_count(), at.wait_list());
+    // SAFETY: the caller vouches for all the arguments.
+    unsafe {
+        match (from, to) {
+            _ if bytes == 0 => at.nothing(),
+            (Place::Image(from, source), Place::Image(to, target)) => call!(clEnqueueCopyImage(
+                queue,
+                from,
+                to,
+                source.as_ptr(),
+                target.as_ptr(),
+                size,
+                count,
+                list,
+                at.event
+            )),
+            (Place::Image(from, origin), Place::Buffer(to, offset)) => {
+                call!(clEnqueueCopyImageToBuffer(
+                    queue,
+                    from,
+                    to,
+                    origin.as_ptr(),
+                    size,
+                    offset,
+                    count,
+                    list,
+                    at.event
+                ))
+            }
+            (Place::Buffer(from, offset), Place::Image(to, origin)) => {
+                call!(clEnqueueCopyBufferToImage(
+                    queue,
+                    from,
+                    to,
+                    offset,
+                    origin.as_ptr(),
+                    size,
+                    count,
+                    list,
+                    at.event
+                ))
+            }
+            (Place::Buffer(from, source), Place::Buffer(to, target)) => {
+                enqueue_copy(at, (from, source), (to, target), bytes)
+            }
+        }
     }
 }

@@ -54,7 +54,15 @@ impl ImageFormat {
         }
     }
 
+    /// Whether a pixel ends in an unused channel, which some drivers do not store.
+    pub(super) fn has_padding(self) -> bool {
+        use ChannelOrder as O;
+        matches!(self.channel_order, O::RX | O::RGX | O::RGBX | O::SRGBX)
+    }
+
     /// The bytes in one pixel, or `None` for a vendor's own format.
+    ///
+    /// Some drivers leave out the unused channel of `RX` and its like: [`Image::element_size`](crate::Image::element_size) tells.
     pub const fn pixel_size(self) -> Option<usize> {
         use {ChannelOrder as O, ChannelType as T};
         let channels = match self.channel_order {

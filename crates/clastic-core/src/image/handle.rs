@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::view::Place;
 use super::{
     AsImageView, ImageAccess, ImageBuilder, ImageFormat, ImageShape, ImageView, ImageViewMut,
 };
@@ -51,6 +52,13 @@ impl ImageMemory {
         self.over_buffer
             .as_ref()
             .map_or_else(|| self.allocation.raw(), |image| image.raw.raw())
+    }
+
+    pub(super) fn place(&self, origin: [usize; 3], buffer_offset: Option<usize>) -> Place {
+        match buffer_offset {
+            Some(offset) => Place::Buffer(self.allocation.raw(), offset),
+            None => Place::Image(self.raw(), origin),
+        }
     }
 
     pub(super) fn region(&self) -> Region<'_> {
@@ -130,10 +138,19 @@ impl Image {
             extent(sys::CL_IMAGE_ELEMENT_SIZE)?,
         );
         let bytes = pixel_size * shape.size().iter().product::<usize>();
-        let allocation = Allocation::adopt(context.shared(), Backing::Mem(owned), bytes);
+        let (over_buffer, backing) = if kind == MemObjectType::IMAGE1D_BUFFER {
+            let buffer = image.get(sys::CL_IMAGE_BUFFER)?;
+            // SAFETY: the image keeps its buffer alive.
+            (Some(SubBuffer::new(owned)), unsafe {
+                Owned::retain(buffer)
+            }?)
+        } else {
+            (None, owned)
+        };
+        let allocation = Allocation::adopt(context.shared(), Backing::Mem(backing), bytes);
         Ok(Self {
             memory: ImageMemory {
-                over_buffer: None,
+                over_buffer,
                 allocation,
             },
             format,

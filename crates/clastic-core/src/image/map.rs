@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::{fmt, mem, ptr, slice};
 
+use super::view::Place;
 use super::{AsImageView, AsImageViewMut, ImageView};
 use crate::error::invalid;
 use crate::fault::Watches;
@@ -82,19 +83,38 @@ impl<'a, T: DeviceCopy> ImageMap<'a, T> {
         } else {
             sys::CL_MAP_READ
         };
-        let (raw, origin, size) = (image.as_raw(), view.origin.as_ptr(), view.size.as_ptr());
+
         let (mut row, mut plane) = (0, 0);
         let event = queue.stream().submit_for_event(
             Command::new("map image"),
             [region.touch(Mode::Map { write })],
             |at| {
-                let (count, list) = (at.wait_count(), at.wait_list());
+                let (queue, size, count, list) = (
+                    at.queue,
+                    view.size.as_ptr(),
+                    at.wait_count(),
+                    at.wait_list(),
+                );
                 // SAFETY: `submit` supplies `at`, and a view lies within its image.
                 let start = unsafe {
-                    create!(clEnqueueMapImage(
-                        at.queue, raw, 0, flags, origin, size, &mut row, &mut plane, count, list,
-                        at.event
-                    ))
+                    match view.place() {
+                        Place::Image(raw, origin) => create!(clEnqueueMapImage(
+                            queue,
+                            raw,
+                            0,
+                            flags,
+                            origin.as_ptr(),
+                            size,
+                            &mut row,
+                            &mut plane,
+                            count,
+                            list,
+                            at.event
+                        )),
+                        Place::Buffer(raw, offset) => create!(clEnqueueMapBuffer(
+                            queue, raw, 0, flags, offset, row_bytes, count, list, at.event
+                        )),
+                    }
                 }?;
                 map.start = start.cast();
                 Ok(())
@@ -158,8 +178,13 @@ impl<T> ImageMap<'_, T> {
         if start.is_null() {
             return Ok(());
         }
-        let memory = &self.view.image.memory;
-        let touch = memory.region().touch(Mode::Unmap { write: self.write });
+        let (Place::Image(raw, _) | Place::Buffer(raw, _)) = self.view.place();
+        let touch = self
+            .view
+            .image
+            .memory
+            .region()
+            .touch(Mode::Unmap { write: self.write });
         let unmapped = self
             .queue
             .stream()
@@ -169,7 +194,7 @@ impl<T> ImageMap<'_, T> {
                 unsafe {
                     call!(clEnqueueUnmapMemObject(
                         at.queue,
-                        memory.raw(),
+                        raw,
                         start.cast(),
                         count,
                         list,

@@ -1,8 +1,8 @@
 //! Borrowed rectangles of an image.
 
 use super::Image;
-use crate::Result;
 use crate::error::invalid;
+use crate::{MemObjectType, Result, sys};
 
 /// A shared borrow of a rectangle or box of an [`Image`]'s pixels. Made by [`Image::rect`].
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +15,15 @@ pub struct ImageView<'a> {
 /// An exclusive borrow of a rectangle or box of an [`Image`]'s pixels. Made by [`Image::rect_mut`].
 #[derive(Debug)]
 pub struct ImageViewMut<'a>(pub(super) ImageView<'a>);
+
+/// Where a command finds pixels.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Place {
+    /// In this image, from this origin.
+    Image(sys::cl_mem, [usize; 3]),
+    /// Packed in this buffer, from this byte.
+    Buffer(sys::cl_mem, usize),
+}
 
 mod sealed {
     pub trait Sealed {}
@@ -71,6 +80,18 @@ impl ImageView<'_> {
         } else {
             self.size.iter().product::<usize>() * self.image.pixel_size
         }
+    }
+
+    /// Where the pixels start in the buffer beneath, if the image is an `image1d_buffer_t`.
+    ///
+    /// Commands reach those through the buffer: filling one as an image crashes PoCL 3.1, and goes wrong on rusticl.
+    pub(super) fn buffer_offset(&self) -> Option<usize> {
+        (self.image.shape.kind() == MemObjectType::IMAGE1D_BUFFER)
+            .then(|| self.origin[0] * self.image.pixel_size)
+    }
+
+    pub(super) fn place(&self) -> Place {
+        self.image.memory.place(self.origin, self.buffer_offset())
     }
 
     /// The view of `size` pixels from `origin`, in the coordinates of the whole image.

@@ -5,7 +5,7 @@ use super::listing::{ToValue, Value};
 use crate::sys;
 
 macro_rules! bitfields {
-    ($($(#[$doc:meta])* $name:ident { $($(#[doc = $flag_doc:tt])* $flag:ident = $constant:ident,)* })*) => {$(
+    ($($(#[$doc:meta])* $name:ident $(or $narrow:ident)? { $($(#[doc = $flag_doc:tt])* $flag:ident = $constant:ident,)* })*) => {$(
         bitflags::bitflags! {
             $(#[$doc])*
             #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +34,7 @@ macro_rules! bitfields {
 
         impl Decode for $name {
             fn decode(bytes: &[u8]) -> Option<Self> {
-                u64::decode(bytes).map(Self::from_bits_retain)
+                u64::decode(bytes)$(.or_else(|| $narrow::decode(bytes).map(u64::from)))?.map(Self::from_bits_retain)
             }
         }
 
@@ -201,7 +201,9 @@ bitfields! {
     }
 
     /// How far a device lets kernels launch kernels.
-    DeviceEnqueueCapabilities {
+    ///
+    /// PoCL 3.1 gives 32 bits, so for this one type that is a right size too.
+    DeviceEnqueueCapabilities or u32 {
         /// It has queues on the device.
         SUPPORTED = CL_DEVICE_QUEUE_SUPPORTED,
         /// The default one can be replaced.
