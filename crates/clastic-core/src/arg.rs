@@ -138,6 +138,8 @@ pub struct Limits {
     pub device: usize,
     /// The largest group that the driver promises to run.
     pub group_size: usize,
+    /// The largest group that the device runs for any kernel.
+    pub device_group_size: usize,
     /// The device's largest group in each dimension.
     pub group_shape: [usize; 3],
     /// The kernel's `reqd_work_group_size`.

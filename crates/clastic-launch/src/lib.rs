@@ -4,12 +4,16 @@ mod args;
 mod bind;
 mod check;
 mod config;
+mod graph;
 #[cfg(feature = "kernels")]
 #[doc(hidden)]
 pub mod kernels;
 mod launch;
+mod plan;
 mod range;
 
 pub use args::{KernelLaunchArgs, KernelParameters, LocalMem, Null, Param};
 pub use config::{LaunchConfig, LaunchSize};
+pub use graph::{Graph, HostArray, HostArrays, Node};
 pub use launch::Launch;
+pub use plan::Plan;

@@ -31,6 +31,7 @@ pub(crate) fn limits(kernel: &Kernel, device: &Device, set_local: u64) -> Result
     Ok(Limits {
         device: device.as_raw().addr(),
         group_size: on.work_group_size()?,
+        device_group_size: device.max_work_group_size()?,
         group_shape: std::array::from_fn(|dimension| shape.get(dimension).copied().unwrap_or(1)),
         required: Some(on.compile_work_group_size()?).filter(|size| !size.contains(&0)),
         uneven_groups: device
@@ -73,6 +74,26 @@ impl NdRange {
                 size,
                 format!("global size {} has too many items", show(size.given())),
             )),
+        }
+    }
+
+    /// As [`Self::resolve`], for a launch that the driver will see only later. It also refuses groups that cannot run.
+    pub(crate) fn resolve_ahead(
+        kernel: &str,
+        config: &LaunchConfig,
+        limits: &Limits,
+    ) -> Result<Option<Self>> {
+        let range = Self::resolve(kernel, config, limits)?;
+        match range.and_then(|range| {
+            range.misfit(
+                kernel,
+                limits.device_group_size,
+                limits,
+                limits.uneven_groups,
+            )
+        }) {
+            Some(refusal) => Err(refusal),
+            None => Ok(range),
         }
     }
 
@@ -167,35 +188,52 @@ impl NdRange {
     #[cold]
     pub(crate) fn explain(&self, kernel: &str, limits: &Limits, error: Error) -> Error {
         use sys::{CL_INVALID_WORK_GROUP_SIZE, CL_INVALID_WORK_ITEM_SIZE, CL_OUT_OF_RESOURCES};
-        let (
-            Some(local),
-            Some(CL_INVALID_WORK_GROUP_SIZE | CL_INVALID_WORK_ITEM_SIZE | CL_OUT_OF_RESOURCES),
-            Error::Driver { .. },
-        ) = (self.local, error.code(), &error)
-        else {
-            return make::in_kernel(kernel, error);
+        let misfit = match error {
+            Error::Driver {
+                code: CL_INVALID_WORK_GROUP_SIZE | CL_INVALID_WORK_ITEM_SIZE | CL_OUT_OF_RESOURCES,
+                ..
+            } => self.misfit(kernel, limits.group_size, limits, false),
+            _ => None,
         };
+        misfit.unwrap_or_else(|| make::in_kernel(kernel, error))
+    }
+
+    /// The error if the groups have more than `limit` items, or do not suit the device or the global size.
+    fn misfit(
+        &self,
+        kernel: &str,
+        limit: usize,
+        limits: &Limits,
+        uneven_groups: bool,
+    ) -> Option<Error> {
+        let local = self.local?;
         let (group, global) = (
-            show(&local[..self.dimensions]),
+            || show(&local[..self.dimensions]),
             &self.global[..self.dimensions],
         );
         let items = LaunchSize::from(local).count().unwrap_or(usize::MAX);
-        let reason = if items > limits.group_size {
-            let limit = limits.group_size;
+        let reason = if items > limit {
             format!(
-                "group size {group} has {items} items, but the device runs this kernel with at most {limit}; use smaller groups"
+                "group size {} has {items} items, but the device runs this kernel with at most {limit}; use smaller groups",
+                group()
             )
         } else if (0..3).any(|d| local[d] > limits.group_shape[d]) {
             format!(
-                "group size {group} does not fit in the device's largest, {:?}; use another shape",
+                "group size {} does not fit in the device's largest, {:?}; use another shape",
+                group(),
                 limits.group_shape
             )
-        } else if (0..3).any(|d| !self.global[d].is_multiple_of(local[d])) {
-            uneven(&group, &show(global))
+        } else if !uneven_groups && (0..3).any(|d| !self.global[d].is_multiple_of(local[d])) {
+            uneven(&group(), &show(global))
         } else {
-            return make::in_kernel(kernel, error);
+            return None;
         };
-        make::launch_size(kernel, global, Some(&local[..self.dimensions]), reason)
+        Some(make::launch_size(
+            kernel,
+            global,
+            Some(&local[..self.dimensions]),
+            reason,
+        ))
     }
 
     #[cold]
@@ -241,6 +279,7 @@ mod tests {
     fn group(global: [usize; 3], group_size: usize, group_shape: [usize; 3]) -> [usize; 3] {
         let limits = Limits {
             device: 0,
+            device_group_size: group_size,
             group_size,
             group_shape,
             required: None,

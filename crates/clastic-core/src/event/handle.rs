@@ -7,7 +7,7 @@ use std::task::{self, Poll, Waker};
 use std::time::Duration;
 use std::{fmt, ptr, thread};
 
-use super::watcher;
+use super::watcher::{self, Action};
 use crate::context::ContextRef;
 use crate::driver::{Owned, Unwrapped, kind};
 use crate::error::foreign_context;
@@ -125,14 +125,14 @@ impl Event {
     /// All callbacks and all futures are served by one thread, so a callback should be brief and must not await.
     pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) {
         let event = self.clone();
-        watcher::watch(self, Box::new(move || callback(event.wait())));
+        watcher::watch(self, Action::Call(Box::new(move || callback(event.wait()))));
     }
 
     /// Drops `owned` once the command can no longer touch it.
     #[doc(hidden)]
     pub fn keep_alive(&self, owned: impl Send + 'static) {
         if !self.is_over() {
-            watcher::watch(self, Box::new(move || drop(owned)));
+            watcher::watch(self, Action::Release(Box::new(owned)));
         }
     }
 
@@ -259,7 +259,7 @@ impl Future for Event {
                 let wakers = std::mem::take(&mut *inner.wakers.lock());
                 wakers.into_iter().for_each(Waker::wake);
             };
-            watcher::watch(&self, Box::new(wake));
+            watcher::watch(&self, Action::Call(Box::new(wake)));
         }
         Poll::Pending
     }

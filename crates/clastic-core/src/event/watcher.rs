@@ -16,7 +16,13 @@ use crate::{Event, call, sys};
 
 const SWEEP: Duration = Duration::from_millis(10);
 
-type Action = Box<dyn FnOnce() + Send>;
+/// What to do when an event is over.
+pub(super) enum Action {
+    /// Drop something of the library's, which may release the driver's objects.
+    Release(Box<dyn Send>),
+    /// Call the user's code, which may itself end the process.
+    Call(Box<dyn FnOnce() + Send>),
+}
 
 struct State {
     /// By the address of the event's handle.
@@ -29,7 +35,7 @@ static STATE: Mutex<State> = Mutex::new(State {
     hinted: Vec::new(),
 });
 static CHANGED: Condvar = Condvar::new();
-/// Whether the process is exiting. The thread holds this lock while it asks the driver.
+/// Whether the process is exiting. The thread holds this lock while it calls the driver.
 static EXITING: Mutex<bool> = Mutex::new(false);
 
 /// Runs `action` on the watcher's thread once `event` has finished or failed.
@@ -87,16 +93,23 @@ fn run() {
                     thread::park();
                 }
             }
-            let over = event.is_over();
-            drop(exiting);
-            let ended = if over {
+            let ended = if event.is_over() {
                 STATE.lock().watched.remove(&event.as_raw().addr())
             } else {
                 None
             };
+            drop(event);
+            let mut calls = Vec::new();
             for action in ended.into_iter().flat_map(|(_, actions)| actions) {
-                // The panic hook has reported it, and the other actions are still due.
-                let _ = catch_unwind(AssertUnwindSafe(action));
+                match action {
+                    Action::Release(owned) => drop(owned),
+                    Action::Call(call) => calls.push(call),
+                }
+            }
+            drop(exiting);
+            for call in calls {
+                // The panic hook has reported it, and the other calls are still due.
+                let _ = catch_unwind(AssertUnwindSafe(call));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
@@ -49,8 +50,8 @@ impl SubBuffer {
 pub(super) struct Storage {
     pub(super) id: u64,
     pub(super) home: Home,
-    /// By offset and size, the latest used last. They come before `backing`, so that they are released first.
-    sub_buffers: Mutex<VecDeque<((usize, usize), Arc<SubBuffer>)>>,
+    /// By their bytes, the latest used last. They come before `backing`, so that they are released first.
+    sub_buffers: Mutex<VecDeque<(Range<usize>, Arc<SubBuffer>)>>,
     pub(super) backing: Backing,
     pub(super) capacity: usize,
     pub(super) record: Mutex<Record>,
@@ -96,7 +97,7 @@ impl Storage {
         let mut kept = self.sub_buffers.lock();
         let found = kept
             .iter()
-            .rposition(|(place, _)| *place == (offset, bytes));
+            .rposition(|(place, _)| *place == (offset..offset + bytes));
         let sub = match found.and_then(|index| kept.remove(index)) {
             Some((_, sub)) => sub,
             None => {
@@ -118,7 +119,7 @@ impl Storage {
         if kept.len() == KEPT_SUB_BUFFERS {
             kept.pop_front();
         }
-        kept.push_back(((offset, bytes), sub.clone()));
+        kept.push_back((offset..offset + bytes, sub.clone()));
         Ok(sub)
     }
 

@@ -1,4 +1,8 @@
 //! The public API by example.
 
+mod fusion;
+mod graph;
+mod kernels;
 mod launch;
+mod objects;
 mod transfers;

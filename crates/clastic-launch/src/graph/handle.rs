@@ -1,0 +1,242 @@
+//! The graph itself: its values, its edges, and looking at it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::{Arc, MutexGuard};
+
+use clastic_core::__private::{
+    Allocation, Mutex, ParamKey, byte_size, bytes_of, invalid, unique_id,
+};
+use clastic_core::{Buffer, Context, Device, DeviceCopy, Result};
+
+use super::recording::Recording;
+use super::structure::{Kind, ParamData, ROOT, Structure};
+use crate::{Param, Plan};
+
+/// Commands recorded once, to be [instantiated](Self::instantiate) and run many times.
+///
+/// Launches, fills and copies come from [`Launch`](crate::Launch), with the checks that a queue makes. Recording
+/// copies scalars and retains memory, so the borrows end with the call. Edges follow from what nodes read and write,
+/// and a plan gives the results that issuing the nodes in recording order on one queue gives.
+///
+/// A graph has at most 1,000,000 nodes and 16,000,000 edges, and its bodies and child graphs nest at most 32 deep.
+pub struct Graph {
+    pub(super) id: u64,
+    pub(super) context: Context,
+    pub(super) recording: Arc<Mutex<Recording>>,
+    /// The graph's own scope, or that of a body in it.
+    pub(super) scope: usize,
+}
+
+/// A node of one [`Graph`], and of the plans made from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Node {
+    pub(crate) graph: u64,
+    pub(crate) index: usize,
+}
+
+impl Graph {
+    /// An empty graph.
+    pub fn new(context: &Context) -> Self {
+        let id = unique_id();
+        Self {
+            id,
+            context: context.clone(),
+            recording: Arc::new(Mutex::new(Recording::new(id))),
+            scope: ROOT,
+        }
+    }
+
+    /// The graph's context.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// A kernel argument that starts as `value`, and that [`Plan::set`] changes between runs.
+    pub fn param<T: DeviceCopy>(&self, value: T) -> Param<T> {
+        let structure = &mut self.recording.lock().structure;
+        let key = ParamKey {
+            graph: self.id,
+            index: structure.params.len(),
+        };
+        structure.params.push(ParamData {
+            key,
+            bytes: bytes_of(&[value]).to_vec(),
+            value: T::TYPE,
+        });
+        structure.param_places.insert(key, key.index);
+        Param {
+            key,
+            value: PhantomData,
+        }
+    }
+
+    /// A buffer that only this graph can use, and that is zero at the start of each run.
+    ///
+    /// Each plan has its own, or none at all if fusion keeps the values in registers.
+    pub fn temp<T: DeviceCopy>(&self, len: usize) -> Result<Buffer<T>> {
+        Ok(Buffer::around(
+            Allocation::temp(
+                self.context.shared(),
+                self.id,
+                byte_size::<T>(&self.context, len)?,
+            )?,
+            len,
+        ))
+    }
+
+    /// Makes `after` follow `before`, for a reason that their arguments do not show.
+    ///
+    /// # Errors
+    /// If that would be a cycle, or the nodes are of another graph or of different bodies.
+    pub fn add_dependency(&self, before: Node, after: Node) -> Result<()> {
+        let mut recording = self.recording.lock();
+        let (before, after) = (
+            recording.structure.place(before)?,
+            recording.structure.place(after)?,
+        );
+        recording.add_edge(before, after)
+    }
+
+    /// Names a node in profiles, pictures and errors. Until then it has the name of its kernel or kind.
+    pub fn set_name(&self, node: Node, name: impl Into<String>) -> Result<()> {
+        let name = name.into();
+        let structure = &mut self.recording.lock().structure;
+        let place = structure.place(node)?;
+        structure.nodes[place].name = Some(name);
+        Ok(())
+    }
+
+    /// Whether the plans made from now on fuse Rust kernels, as they do at first.
+    #[cfg(feature = "kernels")]
+    pub fn set_fusion(&self, fusion: bool) {
+        self.recording.lock().structure.fusion = fusion;
+    }
+
+    /// The name of a node.
+    pub fn name(&self, node: Node) -> Result<String> {
+        let structure = &self.recording.lock().structure;
+        Ok(structure.nodes[structure.place(node)?].name().to_owned())
+    }
+
+    /// Every node, in recording order. The nodes of a body come before the one that holds it.
+    pub fn nodes(&self) -> Vec<Node> {
+        let structure = &self.recording.lock().structure;
+        (0..structure.nodes.len())
+            .map(|index| structure.handle(index))
+            .collect()
+    }
+
+    /// The nodes that `node` follows directly, in recording order. They are all in its own body.
+    pub fn dependencies(&self, node: Node) -> Result<Vec<Node>> {
+        let structure = &self.recording.lock().structure;
+        let mut before: Vec<_> = structure.nodes[structure.place(node)?]
+            .dependencies()
+            .map(|index| structure.handle(index))
+            .collect();
+        before.sort_unstable();
+        before.dedup();
+        Ok(before)
+    }
+
+    /// One line that counts the nodes by kind, the edges and the memories.
+    pub fn summary(&self) -> String {
+        let structure = &self.recording.lock().structure;
+        let mut kinds = BTreeMap::<&str, usize>::new();
+        for node in &structure.nodes {
+            let is_kernel = matches!(&node.kind, Kind::Work(work) if work.args().is_some());
+            *kinds
+                .entry(if is_kernel {
+                    "kernel"
+                } else {
+                    node.kind.name()
+                })
+                .or_default() += 1;
+        }
+        let kinds: Vec<_> = kinds
+            .iter()
+            .map(|(kind, count)| format!("{kind}: {count}"))
+            .collect();
+        let edges: usize = structure
+            .nodes
+            .iter()
+            .map(|node| node.dependencies().count())
+            .sum();
+        let (nodes, memories, params) = (
+            structure.nodes.len(),
+            structure.memories.len(),
+            structure.params.len(),
+        );
+        format!(
+            "nodes: {nodes} ({}), edges: {edges}, memory objects: {memories}, params: {params}",
+            kinds.join(", ")
+        )
+    }
+
+    /// The graph in Graphviz's DOT language, with each body as a cluster.
+    pub fn to_dot(&self) -> String {
+        super::dot::write(&self.recording.lock().structure, &[])
+    }
+
+    /// A plan of the graph as it now stands, for the context's first device.
+    pub fn instantiate(&self) -> Result<Plan> {
+        self.instantiate_for(&self.context.devices()[0])
+    }
+
+    /// A plan of the graph as it now stands, for `device`.
+    pub fn instantiate_for(&self, device: &Device) -> Result<Plan> {
+        if !self.context.devices().contains(device) {
+            return Err(invalid(
+                "device",
+                format!("`{device}` is not in the graph's context"),
+            ));
+        }
+        Plan::new(self.snapshot()?, &self.context, device)
+    }
+
+    pub(super) fn snapshot(&self) -> Result<Structure> {
+        let recording = self.recording.lock();
+        if self.scope != ROOT || !recording.is_complete() {
+            return Err(invalid(
+                "graph",
+                "this is the body of a `repeat` or `when`; use the whole graph, once it is recorded",
+            ));
+        }
+        Ok(recording.structure.clone())
+    }
+
+    /// The recording, if this scope can take one more node.
+    pub(super) fn room(&self) -> Result<MutexGuard<'_, Recording>> {
+        let recording = self.recording.lock();
+        recording.check_room(self.scope, 1, 0).map(|()| recording)
+    }
+
+    /// Adds the node that `kind` makes. All other checks come first, since `kind` retains memory.
+    pub(super) fn record(&self, kind: impl FnOnce(&mut Recording) -> Kind) -> Result<Node> {
+        let mut recording = self.room()?;
+        let kind = kind(&mut recording);
+        Ok(Node {
+            graph: self.id,
+            index: recording.push(kind),
+        })
+    }
+
+    /// Refuses memory of another context, and another graph's temp.
+    pub(super) fn check_memory(&self, allocation: &Allocation) -> Result<()> {
+        match allocation.temp_of() {
+            Some(graph) if graph == self.id => Ok(()),
+            Some(_) => Err(invalid(
+                "buffer",
+                format!("{allocation} belongs to another graph, and only that graph can use it"),
+            )),
+            None => allocation.check_usable_in(self.context.shared()),
+        }
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Graph {{ {} }}", self.summary())
+    }
+}

@@ -1,0 +1,331 @@
+//! Adding nodes and edges to a structure. A refused call leaves it as it was.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use clastic_core::__private::{Allocation, Arg, MemoryKind, Mode, Region, invalid, make};
+use clastic_core::Result;
+
+use super::hazards::Hazards;
+use super::structure::{Kind, Memory, NodeData, ROOT, Role, Structure};
+use super::work::{Access, Span, Stored};
+
+const MOST_NODES: usize = 1_000_000;
+const MOST_EDGES: usize = 16_000_000;
+const DEEPEST: usize = 32;
+
+#[derive(Debug)]
+pub(super) struct Recording {
+    pub(super) structure: Structure,
+    /// The root, and the bodies that are being recorded. Only the last takes nodes.
+    open: Vec<Open>,
+    edges: usize,
+}
+
+/// A *fence* is a node whose effects are unknown, or on which it depends whether later nodes run at all. It follows
+/// every earlier node of its scope, and every later one follows it.
+#[derive(Debug, Default)]
+struct Open {
+    scope: usize,
+    hazards: Hazards,
+    fence: Option<usize>,
+    /// The nodes that no other follows yet.
+    ends: HashSet<usize>,
+    /// Whether a node in it is a fence for the scopes around it too.
+    fences_outside: bool,
+    /// Whether a `break_if` in it leaves a loop around it.
+    breaks: bool,
+    is_loop: bool,
+}
+
+/// The sizes of a recording's tables, to go back to.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Mark {
+    nodes: usize,
+    scopes: usize,
+    memories: usize,
+    open: usize,
+    edges: usize,
+}
+
+impl Recording {
+    pub(super) fn new(id: u64) -> Self {
+        Self {
+            structure: Structure::new(id),
+            open: vec![Open {
+                scope: ROOT,
+                ..Open::default()
+            }],
+            edges: 0,
+        }
+    }
+
+    /// Refuses unless `scope` can take `nodes` more, whose bodies nest `depth` deep.
+    pub(super) fn check_room(&self, scope: usize, nodes: usize, depth: usize) -> Result<()> {
+        if self.open.last().is_none_or(|open| open.scope != scope) {
+            return Err(invalid(
+                "graph",
+                "this is the body of a `repeat` or `when`, which only its own closure can record into",
+            ));
+        }
+        // Each open body still needs the node that will hold it.
+        if self.structure.nodes.len() + (self.open.len() - 1) + nodes > MOST_NODES {
+            return Err(make::limit(
+                "nodes in a graph",
+                MOST_NODES,
+                "use `repeat`, or several graphs",
+            ));
+        }
+        if self.edges > MOST_EDGES {
+            return Err(make::limit(
+                "edges in a graph",
+                MOST_EDGES,
+                "use fewer overlapping views, or several graphs",
+            ));
+        }
+        if self.open.len() - 1 + depth > DEEPEST {
+            return Err(make::limit(
+                "nested bodies and child graphs",
+                DEEPEST,
+                "flatten the outer ones",
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_complete(&self) -> bool {
+        self.open.len() == 1
+    }
+
+    pub(super) fn is_in_loop(&self) -> bool {
+        self.open.iter().any(|open| open.is_loop)
+    }
+
+    /// The place of `allocation` in the table, which from now on retains it.
+    pub(super) fn memory(&mut self, allocation: &Arc<Allocation>, role: Role) -> usize {
+        let Structure {
+            memories,
+            memory_places,
+            ..
+        } = &mut self.structure;
+        let place = *memory_places
+            .entry(allocation.id())
+            .or_insert(memories.len());
+        match memories.get_mut(place) {
+            Some(known) if role == Role::Fixed => known.role = role,
+            Some(_) => {}
+            None => memories.push(Memory {
+                allocation: allocation.clone(),
+                role,
+            }),
+        }
+        place
+    }
+
+    pub(super) fn span_as(&mut self, region: Region<'_>, role: Role) -> Span {
+        Span {
+            memory: self.memory(region.allocation, role),
+            offset: region.offset,
+            bytes: region.bytes,
+        }
+    }
+
+    /// The span of a buffer or temp.
+    pub(super) fn span(&mut self, region: Region<'_>) -> Span {
+        let role = if region.allocation.temp_of().is_some() {
+            Role::Temp { scope: ROOT }
+        } else {
+            Role::Buffer
+        };
+        self.span_as(region, role)
+    }
+
+    pub(super) fn store(&mut self, args: &[Arg<'_>]) -> Vec<Stored> {
+        let store = |arg: &Arg<'_>| match *arg {
+            Arg::Value(bytes, value) => Stored::Value(bytes.into(), value),
+            Arg::Memory(memory) => Stored::Memory {
+                span: match memory.kind {
+                    MemoryKind::Buffer => self.span(memory.region),
+                    _ => self.span_as(memory.region, Role::Fixed),
+                },
+                element: memory.element,
+                kind: memory.kind,
+                mutable: memory.mutable,
+                object: memory.object.cloned(),
+            },
+            Arg::Local(len, element) => Stored::Local(len, element),
+            Arg::Null => Stored::Null,
+            Arg::Sampler(sampler) => Stored::Sampler(sampler.clone()),
+            Arg::Param(key, _) => Stored::Param(key.index),
+        };
+        args.iter().map(store).collect()
+    }
+
+    /// Adds a node that has no body to the innermost scope.
+    pub(super) fn push(&mut self, kind: Kind) -> usize {
+        let breaks = matches!(kind, Kind::BreakIf { .. });
+        let fences_outside = matches!(kind, Kind::Host(_) | Kind::RecordEvent | Kind::WaitEvent(_));
+        let accesses = kind.accesses();
+        self.push_with(kind, &accesses, fences_outside, breaks)
+    }
+
+    fn push_with(
+        &mut self,
+        kind: Kind,
+        accesses: &[Access],
+        fences_outside: bool,
+        breaks: bool,
+    ) -> usize {
+        let (node, innermost) = (self.structure.nodes.len(), self.open.len() - 1);
+        let open = &mut self.open[innermost];
+        open.fences_outside |= fences_outside;
+        open.breaks |= breaks;
+        let mut inferred;
+        if fences_outside || breaks {
+            inferred = Vec::from_iter(std::mem::take(&mut open.ends));
+            inferred.sort_unstable();
+            (open.hazards, open.fence) = (Hazards::default(), Some(node));
+        } else {
+            inferred = open.hazards.add(node, accesses);
+            inferred.extend(open.fence.filter(|_| inferred.is_empty()));
+            for before in &inferred {
+                open.ends.remove(before);
+            }
+        }
+        open.ends.insert(node);
+        self.edges += inferred.len();
+        self.structure.scopes[open.scope].push(node);
+        let (scope, explicit) = (open.scope, Vec::new());
+        self.structure.nodes.push(NodeData {
+            kind,
+            name: None,
+            scope,
+            inferred,
+            explicit,
+            pinned: false,
+            enabled: true,
+        });
+        node
+    }
+
+    /// Starts a body, and returns its scope.
+    pub(super) fn open(&mut self, is_loop: bool) -> usize {
+        let scope = self.structure.scopes.len();
+        self.structure.scopes.push(Vec::new());
+        self.open.push(Open {
+            scope,
+            is_loop,
+            ..Open::default()
+        });
+        self.structure.depth = self.structure.depth.max(self.open.len() - 1);
+        scope
+    }
+
+    /// Ends the innermost body, and adds `kind`, which holds it.
+    pub(super) fn close(&mut self, kind: Kind) -> usize {
+        let body = self.open.pop().unwrap_or_default();
+        // The body's nodes, and those of the bodies in it, are all the nodes of the scopes opened since.
+        let inside = self.structure.scopes[body.scope..]
+            .iter()
+            .flatten()
+            .map(|node| &self.structure.nodes[*node].kind);
+        let mut seen = HashSet::new();
+        let accesses = inside
+            .chain([&kind])
+            .flat_map(Kind::accesses)
+            .filter(|access| seen.insert((access.span, access.mode.writes())));
+        let accesses: Vec<_> = accesses
+            .map(|access| {
+                access.span.access(if access.mode.writes() {
+                    Mode::Write
+                } else {
+                    Mode::Read
+                })
+            })
+            .collect();
+        self.push_with(
+            kind,
+            &accesses,
+            body.fences_outside,
+            body.breaks && !body.is_loop,
+        )
+    }
+
+    pub(super) fn mark(&self) -> Mark {
+        let Structure {
+            nodes,
+            scopes,
+            memories,
+            ..
+        } = &self.structure;
+        Mark {
+            nodes: nodes.len(),
+            scopes: scopes.len(),
+            memories: memories.len(),
+            open: self.open.len(),
+            edges: self.edges,
+        }
+    }
+
+    /// Forgets the body that was opened after `mark`. Its nodes are returned, to be dropped without the lock.
+    pub(super) fn roll_back(&mut self, mark: Mark) -> Vec<NodeData> {
+        let structure = &mut self.structure;
+        structure.scopes.truncate(mark.scopes);
+        structure.memories.truncate(mark.memories);
+        structure
+            .memory_places
+            .retain(|_, place| *place < mark.memories);
+        self.open.truncate(mark.open);
+        self.edges = mark.edges;
+        structure.nodes.split_off(mark.nodes)
+    }
+
+    /// Makes `after` follow `before`, unless that closes a cycle.
+    pub(super) fn add_edge(&mut self, before: usize, after: usize) -> Result<()> {
+        let structure = &self.structure;
+        let refuse = |why: &str| {
+            let (after, before) = (structure.describe(after), structure.describe(before));
+            Err(invalid(
+                "dependency",
+                format!("{after} cannot follow {before}: {why}"),
+            ))
+        };
+        if structure.nodes[before].scope != structure.nodes[after].scope {
+            return refuse(
+                "they are in different bodies; order the `repeat`, `when` or child graph itself",
+            );
+        }
+        if self.follows(before, after) {
+            return refuse("that would be a cycle, since it has to come first");
+        }
+        self.link(before, after);
+        Ok(())
+    }
+
+    /// Adds an explicit edge that is known to close no cycle.
+    pub(super) fn link(&mut self, before: usize, after: usize) {
+        let Structure {
+            nodes,
+            has_back_edges,
+            ..
+        } = &mut self.structure;
+        nodes[after].explicit.push(before);
+        (nodes[before].pinned, nodes[after].pinned) = (true, true);
+        *has_back_edges |= before > after;
+        self.edges += 1;
+    }
+
+    /// Whether `later` is `earlier`, or follows it by any path.
+    fn follows(&self, later: usize, earlier: usize) -> bool {
+        let (mut stack, mut seen) = (vec![later], HashSet::new());
+        while let Some(node) = stack.pop() {
+            if node == earlier {
+                return true;
+            }
+            if (node > earlier || self.structure.has_back_edges) && seen.insert(node) {
+                stack.extend(self.structure.nodes[node].dependencies());
+            }
+        }
+        false
+    }
+}
