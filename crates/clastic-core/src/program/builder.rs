@@ -11,7 +11,7 @@ use super::source::{Assembled, Define, Piece, Sources};
 use super::{BuildOption, DefineValue, verify};
 use crate::data::hidden::{ElementType, bytes_of, declarations};
 use crate::error::{foreign_context, invalid};
-use crate::{Context, Device, DeviceCopy, Error, Program, Result};
+use crate::{Context, Device, DeviceCopy, Error, Program, ProgramBinaryType, Result};
 
 /// A program in the making, from [`Program::builder`]. Mistakes are reported when it is built.
 ///
@@ -212,10 +212,12 @@ impl ProgramBuilder {
             _ if self.verify_types => return Err(cannot_verify()),
             (_, []) => {
                 let (raw, origin) = self.load(&compiler)?;
-                let built = compiler.build(&raw, &self.options.for_compiler());
-                // The specification has built-in kernels ready without a build, and PoCL needs one.
-                if !matches!(origin, Origin::BuiltIn) {
-                    built?;
+                match compiler.build(&raw, &self.options.for_compiler()) {
+                    // The specification has built-in kernels ready without a build, but PoCL needs one.
+                    Err(error)
+                        if matches!(origin, Origin::BuiltIn)
+                            && !matches!(error, Error::Build { .. }) => {}
+                    built => built?,
                 }
                 compiler.executable(raw, origin, None)
             }
@@ -364,14 +366,24 @@ impl ProgramBuilder {
     }
 
     fn link_inputs(&self, compiler: &Compiler) -> Result<(Vec<Program>, Origin)> {
-        for object in &self.linked {
+        for (index, object) in self.linked.iter().enumerate() {
+            // rusticl would deadlock.
+            if self.linked[..index]
+                .iter()
+                .any(|other| other.as_raw() == object.as_raw())
+            {
+                return Err(invalid(
+                    "program to link",
+                    "it is given twice; link each object once",
+                ));
+            }
             if object.context_ref() != compiler.context {
                 return Err(foreign_context("a program to link"));
             }
             self.devices
                 .iter()
                 .try_for_each(|device| object.check_device(device))?;
-            if object.on(&self.devices[0]).binary_type()? == crate::ProgramBinaryType::EXECUTABLE {
+            if object.on(&self.devices[0]).binary_type()? == ProgramBinaryType::EXECUTABLE {
                 return Err(invalid(
                     "program to link",
                     "it is an executable already; make it with `compile` or `build_library`",

@@ -284,7 +284,7 @@ impl<'a> Compiler<'a> {
         };
         let log = |device| {
             build(device)
-                .and_then(|build| get::<String>(&build, sys::CL_PROGRAM_BUILD_LOG).ok())
+                .and_then(|build| super::log::read(&build).ok())
                 .unwrap_or_default()
         };
         let device = self
@@ -298,10 +298,13 @@ impl<'a> Compiler<'a> {
                 | sys::CL_COMPILE_PROGRAM_FAILURE
                 | sys::CL_LINK_PROGRAM_FAILURE,
             ) => {
-                let mut log = log(device);
-                if log.is_empty() {
-                    log = "the driver gave no log; check that each function that is called is defined exactly once".to_owned();
-                }
+                let log = match (log(device), step) {
+                    (log, "link") if log.is_empty() => "the driver gave no log; check that each function that is called is defined exactly once".to_owned(),
+                    (log, _) if log.is_empty() => "the driver gave no log".to_owned(),
+                    // This is how rusticl reports an option that it does not know.
+                    (log, _) if log.contains("Clang invocation") => format!("{log}\ncheck the options `{}`", options.to_string_lossy()),
+                    (log, _) => log,
+                };
                 Error::Build {
                     step,
                     device: device.to_string(),

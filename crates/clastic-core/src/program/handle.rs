@@ -128,6 +128,8 @@ impl Program {
             {
                 match Kernel::create(self, &symbol, None) {
                     Err(error) if error.code() == Some(sys::CL_INVALID_KERNEL_NAME) => {}
+                    // rusticl has no executable for a program without kernels.
+                    Err(_) if self.num_kernels().is_ok_and(|count| count == 0) => {}
                     result => return result,
                 }
             }

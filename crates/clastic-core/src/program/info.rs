@@ -2,7 +2,7 @@
 
 use super::handle::Origin;
 use crate::driver::{Owned, kind};
-use crate::info::{Need, Reply, Source, get, info};
+use crate::info::{Need, Reply, Source, info};
 use crate::{BuildStatus, Device, OclInfo, Program, ProgramBinaryType, Result, call, sys};
 
 /// A program that may not have been built yet.
@@ -33,6 +33,7 @@ impl Program {
 impl ProgramOnDevice {
     /// The compiler's warnings and remarks. A program from the cache has those of its first build.
     pub fn build_log(&self) -> Result<String> {
+        self.program.check_device(&self.device)?;
         let index = self
             .program
             .devices()
@@ -40,7 +41,10 @@ impl ProgramOnDevice {
             .position(|device| *device == self.device);
         match (&self.program.0.origin, index) {
             (Origin::Cache { logs, .. }, Some(index)) => Ok(logs[index].clone()),
-            _ => get(self, sys::CL_PROGRAM_BUILD_LOG),
+            _ => super::log::read(&RawBuild {
+                program: &self.program.0.raw,
+                device: &self.device,
+            }),
         }
     }
 }

@@ -5,6 +5,7 @@ mod cache;
 mod compiler;
 mod handle;
 mod info;
+mod log;
 mod options;
 mod source;
 mod verify;

@@ -9,7 +9,7 @@ use super::macros::Macros;
 use super::search::{File, HeaderName, Search};
 use super::token::{quote, spell, split_identifier, tokenize};
 use super::unit::{Directive, Flaw, Unit};
-use super::{Assembled, Piece, Sources, condition};
+use super::{Assembled, DRIVER_NAMES, Piece, Sources, condition};
 use crate::error::invalid;
 use crate::{Error, Result};
 
@@ -132,7 +132,10 @@ impl Inliner<'_> {
                 self.macros.open_scope();
             }
         }
-        let name = path.display().to_string();
+        let mut name = path.display().to_string();
+        if DRIVER_NAMES.contains(&&*name) {
+            name.insert_str(0, "./");
+        }
         self.chain.push((file.id, name.clone()));
         self.unit(&file.unit, &name, path.parent(), &once)?;
         self.chain.pop();

@@ -52,7 +52,9 @@ impl Macros {
             scopes_made: 0,
         };
         macros.open_scope();
-        macros.record("__OPENCL_VERSION__", Effect::Assure);
+        for name in ["__OPENCL_VERSION__", "__OPENCL_C_VERSION__"] {
+            macros.record(name, Effect::Assure);
+        }
         macros
     }
 

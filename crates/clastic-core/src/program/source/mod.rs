@@ -11,6 +11,7 @@ mod condition;
 mod define;
 mod expand;
 mod inline;
+mod locations;
 mod macros;
 mod search;
 mod token;
@@ -20,6 +21,7 @@ use std::path::PathBuf;
 
 pub(super) use define::Define;
 pub use define::DefineValue;
+pub(super) use locations::{DRIVER_NAMES, Locations};
 
 use crate::Result;
 

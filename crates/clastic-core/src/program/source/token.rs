@@ -91,3 +91,21 @@ pub(super) fn quote(text: &str) -> String {
     }
     literal + "\""
 }
+
+/// The text of a literal from [`quote`]. Control characters stay escaped.
+pub(super) fn unquote(literal: &str) -> Option<String> {
+    let mut chars = literal
+        .strip_prefix('"')?
+        .strip_suffix('"')?
+        .chars()
+        .peekable();
+    let mut text = String::new();
+    while let Some(c) = chars.next() {
+        text.push(
+            chars
+                .next_if(|next| c == '\\' && "\"\\?".contains(*next))
+                .unwrap_or(c),
+        );
+    }
+    Some(text)
+}

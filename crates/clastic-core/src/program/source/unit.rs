@@ -55,7 +55,9 @@ impl Unit {
         let define = self.directives[index + 1..]
             .iter()
             .find(|directive| directive.keyword != "pragma")?;
-        let name = split_identifier(&define.operand).0;
+        let (name, value) = split_identifier(&define.operand);
+        // Any other value makes it a default, perhaps for a macro that some drivers define.
+        let is_flag = ["", "1", name].contains(&value.trim());
         let tests_name = match &*test.keyword {
             "ifndef" => test.operand == name,
             "if" => {
@@ -67,7 +69,7 @@ impl Unit {
             _ => false,
         };
         let has_one_branch = self.directives[test.branch_end].keyword == "endif";
-        (tests_name && define.keyword == "define" && has_one_branch).then_some(name)
+        (tests_name && is_flag && define.keyword == "define" && has_one_branch).then_some(name)
     }
 }
 
