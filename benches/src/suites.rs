@@ -1,5 +1,6 @@
 //! The suites, one module each.
 
+mod builds;
 mod launch;
 mod transfers;
 
@@ -26,5 +27,9 @@ pub const SUITES: &[Suite] = &[
     Suite {
         name: "transfers",
         run: transfers::run,
+    },
+    Suite {
+        name: "builds",
+        run: builds::run,
     },
 ];
