@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use crate::arg::{Arg, AsArg, MemoryArg, MemoryKind};
 use crate::memory::{Allocation, Backing, Region, byte_size};
-use crate::{Context, DeviceCopy, Error, Queue, Result, SVMCapabilities, Version, function, sys};
+use crate::{
+    Context, Device, DeviceCopy, Error, Queue, Result, SVMCapabilities, Version, function, sys,
+};
 
 /// The largest pattern that a driver fills with, and the alignment that it gives by default.
 pub(super) const LARGEST_TYPE: usize = 128;
@@ -18,7 +20,8 @@ pub(super) const LARGEST_TYPE: usize = 128;
 /// enough.
 ///
 /// The elements can hold addresses from [`as_ptr`](Self::as_ptr), as `u64`. A kernel that follows one must also be
-/// given the allocation that it points into as an argument, which puts that on the device and in order.
+/// given the allocation that it points into as an argument, which puts that on the device and in order; or see
+/// [`Kernel::set_indirect_svm`](crate::Kernel::set_indirect_svm).
 pub struct SvmBuffer<T> {
     allocation: Arc<Allocation>,
     len: usize,
@@ -41,15 +44,10 @@ impl<T: DeviceCopy> SvmBuffer<T> {
     }
 
     fn uninit(context: &Context, len: usize) -> Result<Self> {
-        const WHAT: &str = "shared virtual memory";
         context.shared().healthy()?;
         let mut limit = u64::MAX;
         for device in context.devices() {
-            device.require(Version::new(2, 0), WHAT)?;
-            let met = device
-                .svm_capabilities()?
-                .contains(SVMCapabilities::COARSE_GRAIN_BUFFER);
-            device.require_that(met, WHAT, "COARSE_GRAIN_BUFFER among its SVM capabilities")?;
+            require_svm(device)?;
             limit = limit.min(device.max_mem_alloc_size()?);
         }
         let bytes = byte_size::<T>(context, len)?;
@@ -111,6 +109,15 @@ impl<T: DeviceCopy> SvmBuffer<T> {
     pub(super) fn region(&self) -> Region<'_> {
         Region::whole(&self.allocation)
     }
+}
+
+pub(super) fn require_svm(device: &Device) -> Result<()> {
+    const WHAT: &str = "shared virtual memory";
+    device.require(Version::new(2, 0), WHAT)?;
+    let met = device
+        .svm_capabilities()?
+        .contains(SVMCapabilities::COARSE_GRAIN_BUFFER);
+    device.require_that(met, WHAT, "COARSE_GRAIN_BUFFER among its SVM capabilities")
 }
 
 /// The exposed address of new memory.

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod commands;
+mod indirect;
 mod map;
 mod pipe;
 

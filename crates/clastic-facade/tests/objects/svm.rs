@@ -34,6 +34,32 @@ fn a_kernel_follows_the_host_s_pointers() -> Result<()> {
 }
 
 #[test]
+fn a_kernel_reaches_lent_memory_that_is_no_argument() -> Result<()> {
+    let queue = queue()?;
+    let Some(mut target) = supported(SvmBuffer::from_slice(&queue, &[1i32]))? else {
+        return Ok(());
+    };
+    let poke = kernel(
+        &queue,
+        "kernel void poke(ulong address) { *(global int *)address += 41; }",
+    )?;
+    let launch = |held: &Queue, target: &mut SvmBuffer<i32>| {
+        // SAFETY: one item changes the one element of the lent allocation.
+        held.lend(target, |_, pointer| unsafe {
+            poke.set_indirect_svm(&[pointer.cast()])?;
+            held.launch(&poke, 1, (&(pointer.addr() as u64),))
+        })?
+    };
+    assert_eq!(
+        across_queues(&queue, &mut target, launch, |target| Ok(
+            queue.map_svm(target)?[0]
+        ))?,
+        42
+    );
+    Ok(())
+}
+
+#[test]
 fn it_is_zeroed_filled_and_copied() -> Result<()> {
     let queue = queue()?;
     let Some(dirty) = supported(SvmBuffer::from_slice(&queue, &[[9u32; 3]; 5]))? else {

@@ -106,3 +106,40 @@ fn memory_objects_and_samplers_say_what_they_are() -> Result<()> {
     assert_sizes(&sampler);
     Ok(())
 }
+
+#[test]
+fn any_constant_on_any_object_is_an_answer_or_an_error() -> Result<()> {
+    fn answers(object: &impl OclInfo<Param = u32>) -> usize {
+        (0x0900..0x1300)
+            .filter(|&query| Vec::<u8>::read(object, query).is_ok())
+            .count()
+    }
+    // Drivers end the process on some queries that they lack.
+    clastic_testkit::Isolation::new().run_without_kit(|| {
+        let device = Device::best()?;
+        let context = Context::new(&device)?;
+        let queue = Queue::new(&context)?;
+        let program = Program::build(&context, "kernel void one(global int *x) { *x = 1; }")?;
+        let kernel = program.kernel("one")?;
+        let format = ImageFormat::new(ChannelOrder::RGBA, ChannelType::FLOAT);
+        let buffer = Buffer::<Float4>::zeros(&queue, 4)?;
+        let counts = [
+            answers(&device.platform()?),
+            answers(&device),
+            answers(&context),
+            answers(&queue),
+            answers(&queue.marker()?),
+            answers(UserEvent::new(&context)?.event()),
+            answers(&buffer),
+            answers(&Image::zeros(&queue, format, [2, 2])?),
+            answers(&Image::over(&buffer, format, 4)?),
+            answers(&Sampler::builder(&context).build()?),
+            answers(&program),
+            answers(&program.on(&device)),
+            answers(&kernel),
+            answers(&kernel.arg_info(0)?),
+        ];
+        assert!(counts.iter().all(|&count| count >= 4), "{counts:?}");
+        Ok(())
+    })
+}
