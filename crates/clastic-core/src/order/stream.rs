@@ -315,6 +315,11 @@ impl Stream {
         self.issued.load(Ordering::Relaxed)
     }
 
+    /// Whether every command issued so far is known to have finished. That stays true while the queue's lock is held.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.has_completed(self.issued.load(Ordering::Relaxed))
+    }
+
     pub(super) fn has_completed(&self, position: u64) -> bool {
         self.completed.load(Ordering::Acquire) >= position
     }
