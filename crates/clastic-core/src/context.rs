@@ -42,6 +42,18 @@ impl Context {
 
     /// A context for several devices of one platform.
     pub fn with_devices(devices: &[Device]) -> Result<Self> {
+        // SAFETY: there are no properties to be wrong.
+        unsafe { Self::with_properties(devices, &[]) }
+    }
+
+    /// A context with properties beside its platform, as names and values: those for sharing with OpenGL, for example.
+    ///
+    /// # Safety
+    /// Each value is what its property calls for, and any handle among them outlives the context.
+    pub unsafe fn with_properties(
+        devices: &[Device],
+        properties: &[[sys::cl_context_properties; 2]],
+    ) -> Result<Self> {
         let Some(first) = devices.first() else {
             return Err(invalid(
                 "device list",
@@ -65,11 +77,11 @@ impl Context {
             }
         }
         let ids: Vec<_> = distinct.iter().map(Device::as_raw).collect();
-        let properties = [
+        let platform = [
             sys::CL_CONTEXT_PLATFORM,
             platform.as_raw() as sys::cl_context_properties,
-            0,
         ];
+        let properties = [&platform[..], properties.as_flattened(), &[0]].concat();
         // SAFETY: the property list ends in zero, `ids` are live devices, and the new reference is ours.
         let raw = unsafe {
             Owned::adopt(create!(clCreateContext(

@@ -1,8 +1,7 @@
 //! The event of one command.
 
 use std::pin::Pin;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::task::{self, Poll, Waker};
 use std::time::Duration;
 use std::{fmt, ptr, thread};
@@ -31,10 +30,16 @@ struct Inner {
     context: ContextRef,
     /// The queue and the command's position on it.
     origin: Option<(Weak<Stream>, u64)>,
-    /// Whether a command has been told to wait for this event.
-    followed: AtomicBool,
+    /// What came first, if either has: a command that waits for this event, or the host failing it.
+    fate: OnceLock<Fate>,
     /// The tasks to wake. While there are any, the watcher has been asked to wake them.
     wakers: Mutex<Vec<Waker>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fate {
+    Followed,
+    Failed(i32),
 }
 
 impl Event {
@@ -47,7 +52,7 @@ impl Event {
             raw,
             context: context.clone(),
             origin,
-            followed: AtomicBool::new(false),
+            fate: OnceLock::new(),
             wakers: Mutex::default(),
         };
         Self {
@@ -106,18 +111,20 @@ impl Event {
     /// Whether the command has finished, without waiting.
     ///
     /// # Errors
-    /// If it failed on the device.
+    /// If this or any other command of the context failed on the device.
     pub fn is_complete(&self) -> Result<bool> {
-        match self.raw_status()? {
-            sys::CL_COMPLETE => {
-                if let Some((stream, position)) = self.stream() {
-                    stream.note_completed(position);
-                }
-                Ok(true)
-            }
-            code if code < 0 => Err(self.inner.context.poison(code)),
-            _ => Ok(false),
+        let status = self.raw_status()?;
+        if status < 0 {
+            return Err(self.inner.context.poison(status));
         }
+        // Some drivers run the commands behind a failed one regardless.
+        self.inner.context.healthy()?;
+        if status == sys::CL_COMPLETE
+            && let Some((stream, position)) = self.stream()
+        {
+            stream.note_completed(position);
+        }
+        Ok(status == sys::CL_COMPLETE)
     }
 
     /// Calls `callback` with what [`wait`](Self::wait) returns, once the command has finished or failed.
@@ -150,10 +157,7 @@ impl Event {
                 thread::sleep(Duration::from_micros(100));
             }
         }
-        self.is_complete()?;
-        waited?;
-        // Some drivers run the commands behind a failed one regardless.
-        self.inner.context.healthy()
+        self.is_complete().and(waited)
     }
 
     /// Whether the command has finished or failed. A driver that twice cannot say has lost it.
@@ -201,16 +205,18 @@ impl Event {
 
     /// Readies the event for a wait list, and says whether it still has to be on it.
     pub(crate) fn prepare_to_follow(&self) -> Result<bool> {
-        self.inner.followed.store(true, Ordering::SeqCst);
+        if let Fate::Failed(code) = self.decide(Fate::Followed) {
+            return Err(self.inner.context.poison(code));
+        }
         if self.is_complete()? {
             return Ok(false);
         }
-        self.flush()?;
-        self.inner.context.healthy().map(|()| true)
+        self.flush().map(|()| true)
     }
 
-    pub(super) fn is_followed(&self) -> bool {
-        self.inner.followed.load(Ordering::SeqCst)
+    /// The event's fate, which is `fate` unless it has one already.
+    pub(super) fn decide(&self, fate: Fate) -> Fate {
+        *self.inner.fate.get_or_init(|| fate)
     }
 
     /// Whether this event completes no earlier than the command at `position` on `stream`.
@@ -242,7 +248,6 @@ impl Future for Event {
     type Output = Result<()>;
 
     fn poll(self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Result<()>> {
-        self.inner.context.healthy()?;
         if self.is_complete()? {
             return Poll::Ready(self.report_faults());
         }

@@ -1,5 +1,6 @@
 //! Events that the host completes.
 
+use super::handle::Fate;
 use crate::driver::Owned;
 use crate::{Context, Event, Result, call, create, sys};
 
@@ -36,24 +37,23 @@ impl UserEvent {
         self.set(sys::CL_COMPLETE)
     }
 
-    /// Fails the event and the commands behind it. Like any failed command, that poisons the context, unless
-    /// nothing ever waits for the event.
+    /// Fails the event. Like any failed command that poisons the context, unless nothing ever waits for the event.
+    ///
+    /// The commands behind it may still run, but their results can no longer be read.
     pub fn fail(mut self) -> Result<()> {
         self.set(FAILED)
     }
 
-    fn set(&mut self, status: i32) -> Result<()> {
-        // Poison first: a command enqueued behind one that has already failed hangs some drivers.
-        let poison_if_followed = |event: &Event| {
-            if status < 0 && event.is_followed() {
-                event.context_ref().poison(status);
-            }
-        };
-        poison_if_followed(&self.event);
+    fn set(&mut self, mut status: i32) -> Result<()> {
+        // Failing an event that commands wait for makes PoCL 3.1 use freed memory, and hangs any command that comes
+        // later. So the driver is told to go ahead, and the poison keeps the results from everyone.
+        if status < 0 && self.event.decide(Fate::Failed(status)) == Fate::Followed {
+            self.event.context_ref().poison(status);
+            status = sys::CL_COMPLETE;
+        }
         // SAFETY: the event is a live user event, whose status is set only here.
         unsafe { call!(clSetUserEventStatus(self.event.as_raw(), status)) }?;
         self.set = true;
-        poison_if_followed(&self.event);
         Ok(())
     }
 }

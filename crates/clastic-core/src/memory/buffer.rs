@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Allocation, AsView, AsViewMut, Backing, View, ViewMut};
 use crate::driver::{Owned, Unwrapped};
 use crate::error::{foreign_context, invalid};
-use crate::{Context, DeviceCopy, Error, Queue, Result, function, sys};
+use crate::{BufferFlagsInfo, Context, DeviceCopy, Error, Queue, Result, function, sys};
 
 /// Elements in a context's memory.
 ///
@@ -61,10 +61,35 @@ impl<T: DeviceCopy> Buffer<T> {
     ///
     /// Where the device shares the host's memory, [mapping](Queue::map) it copies nothing. It is not pooled.
     pub fn host_visible(queue: &Queue, len: usize) -> Result<Self> {
-        let (context, flags) = (
-            queue.context(),
-            sys::CL_MEM_READ_WRITE | sys::CL_MEM_ALLOC_HOST_PTR,
-        );
+        // SAFETY: kernels may read and write the buffer.
+        unsafe {
+            Self::zeros_with_flags(
+                queue,
+                len,
+                BufferFlagsInfo::READ_WRITE | BufferFlagsInfo::ALLOC_HOST_PTR,
+            )
+        }
+    }
+
+    /// A buffer of `len` zeros, created with the driver's own flags. It is not pooled.
+    ///
+    /// # Errors
+    /// If the flags call for a host pointer, or contradict each other.
+    ///
+    /// # Safety
+    /// No kernel, Rust kernels included, writes the buffer if it is `READ_ONLY`, or reads it if it is `WRITE_ONLY`.
+    pub unsafe fn zeros_with_flags(
+        queue: &Queue,
+        len: usize,
+        flags: BufferFlagsInfo,
+    ) -> Result<Self> {
+        let (context, flags) = (queue.context(), flags.raw());
+        if flags & (sys::CL_MEM_USE_HOST_PTR | sys::CL_MEM_COPY_HOST_PTR) != 0 {
+            return Err(invalid(
+                "buffer flags",
+                "they call for a host pointer; use `from_slice`, `host_visible` or `from_raw`",
+            ));
+        }
         let allocation =
             Allocation::unpooled(context.shared(), flags, byte_size::<T>(context, len)?)?;
         allocation.zero_lazily(queue.stream());
@@ -74,8 +99,8 @@ impl<T: DeviceCopy> Buffer<T> {
     /// Wraps a buffer that other code created, with as many elements as fit. The caller keeps its own reference.
     ///
     /// # Safety
-    /// `raw` is a live memory object whose contents are initialised and which kernels may read and write. Commands
-    /// on it that do not go through this `Buffer` must be ordered against those that do.
+    /// `raw` is a live memory object whose contents are initialised, and kernels use it only as its flags allow.
+    /// Commands on it that do not go through this `Buffer` are ordered against those that do.
     pub unsafe fn from_raw(context: &Context, raw: sys::cl_mem) -> Result<Self> {
         // SAFETY: the caller vouches for the handle.
         let (raw, unwrapped) = unsafe {
