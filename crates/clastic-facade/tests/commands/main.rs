@@ -1,0 +1,45 @@
+//! Launches and the other commands on a queue: their checks, their order and their failures.
+
+mod arguments;
+mod arity;
+mod buffers;
+mod cost;
+mod events;
+mod order;
+mod profiles;
+mod sizes;
+
+use clastic::prelude::*;
+
+#[global_allocator]
+static ALLOCATOR: clastic_testkit::CountingAllocator = clastic_testkit::CountingAllocator;
+
+fn queue() -> Result<Queue> {
+    Queue::new(&Context::new(&Device::best()?)?)
+}
+
+/// Checks that `outcome` is an error whose message has each of `parts`.
+#[track_caller]
+fn refused<T>(outcome: Result<T>, parts: &[&str]) {
+    let message = outcome.err().expect("the call should fail").to_string();
+    for part in parts {
+        assert!(message.contains(part), "{part} is missing from: {message}");
+    }
+}
+
+/// Whether the device is the simulator, which cannot be used from several threads. If so, this says that the test is skipped.
+fn skipped_on_the_simulator(queue: &Queue) -> bool {
+    let simulator = queue.device().to_string().contains("Oclgrind");
+    if simulator {
+        eprintln!("skipped: Oclgrind cannot be used from several threads");
+    }
+    simulator
+}
+
+const ADD: &str = "kernel void add(global uint *x, uint amount) { x[get_global_id(0)] += amount; }";
+
+/// Adds `amount` to every element of `x`, with the kernel of [`ADD`].
+fn add(queue: &Queue, kernel: &Kernel, x: &Buffer<u32>, amount: u32) -> Result<()> {
+    // SAFETY: one item for each element.
+    unsafe { queue.launch(kernel, x.len(), (x, &amount)) }
+}
