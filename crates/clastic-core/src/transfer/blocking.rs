@@ -1,6 +1,7 @@
 //! Transfers that borrow their host memory, and so wait.
 
 use super::direct::Route;
+use super::staging::Way;
 use super::{pages, pipeline};
 use crate::fault::Watches;
 use crate::memory::check_lengths;
@@ -58,11 +59,30 @@ impl Queue {
     /// # Safety
     /// The host's end is valid, and is left to the transfer, during the call.
     unsafe fn transfer(&self, route: Route<'_>) -> Result<()> {
-        // SAFETY: the caller vouches for the route.
-        if unsafe { pipeline::try_staged(self, route) }? {
-            return Ok(());
+        let bytes = route.device.bytes;
+        for patience in pipeline::PATIENCE {
+            match Way::choose(self, &route) {
+                // SAFETY: the caller vouches for the route.
+                Way::Reachable => return unsafe { route.run(self, false) },
+                Way::Unstaged => break,
+                Way::Tray(mut tray) => {
+                    // SAFETY: the route is a read that fits the tray, and nothing else uses either end.
+                    unsafe {
+                        route.part(0..bytes, tray.start).run(self, false)?;
+                        route.host.copy_from_nonoverlapping(tray.start, bytes);
+                    }
+                    tray.completed = true;
+                    return Ok(());
+                }
+                // SAFETY: the caller vouches for the route.
+                Way::Ring(ring) => {
+                    if unsafe { pipeline::attempt(self.stream(), route, ring, patience) }? {
+                        return Ok(());
+                    }
+                }
+            }
         }
-        // SAFETY: as above, and this function returns only when the command is over.
-        unsafe { route.submit(self) }?.wait_until_over()
+        // SAFETY: the caller vouches for the route.
+        unsafe { route.run(self, true) }
     }
 }

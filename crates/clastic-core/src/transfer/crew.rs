@@ -9,11 +9,13 @@ use std::sync::{Arc, Condvar, LazyLock, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{hint, ptr, thread};
 
+use super::streaming::copy_past_cache;
 use crate::lock::Mutex;
 
-const MOST_THREADS: usize = 16;
+/// More were no faster on a link that carries 55 GB/s.
+const MOST_THREADS: usize = 12;
 /// What a thread copies at a time.
-const PIECE: usize = 128 << 10;
+const PIECE: usize = 64 << 10;
 /// What a thread touches at a time: two threads in one huge page would each clear one.
 const TOUCHED_PIECE: usize = 2 << 20;
 const PAGE: usize = 4096;
@@ -22,12 +24,8 @@ const AWAKE: Duration = Duration::from_micros(200);
 /// How long an idle helper lives.
 const ALIVE: Duration = Duration::from_secs(5);
 
-static HELPERS: LazyLock<usize> = LazyLock::new(|| {
-    thread::available_parallelism()
-        .map_or(1, usize::from)
-        .min(MOST_THREADS)
-        - 1
-});
+pub(super) static CORES: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 static BOARD: Mutex<Board> = Mutex::new(Board {
     jobs: Vec::new(),
     alive: 0,
@@ -44,9 +42,19 @@ struct Board {
     asleep: usize,
 }
 
+/// What a task does to its bytes.
+#[derive(Clone, Copy)]
+pub(super) enum Work {
+    /// Copies them from here.
+    Copy(*const u8),
+    /// The same, leaving them out of the cache.
+    Stream(*const u8),
+    /// Writes one in each page.
+    Touch,
+}
+
 struct Job {
-    /// `None` to touch the pages of `to`.
-    from: Option<*const u8>,
+    work: Work,
     to: *mut u8,
     bytes: usize,
     piece: usize,
@@ -66,7 +74,7 @@ impl Job {
     }
 
     /// Does pieces until none is unclaimed.
-    fn work(&self) {
+    fn advance(&self) {
         loop {
             let start = self.claimed.fetch_add(self.piece, Ordering::Relaxed);
             if start >= self.bytes {
@@ -76,9 +84,10 @@ impl Job {
             // SAFETY: the piece lies within the task's memory, is this thread's alone, and is not yet counted as done.
             unsafe {
                 let to = self.to.add(start);
-                match self.from {
-                    Some(from) => ptr::copy_nonoverlapping(from.add(start), to, bytes),
-                    None => (0..bytes)
+                match self.work {
+                    Work::Copy(from) => ptr::copy_nonoverlapping(from.add(start), to, bytes),
+                    Work::Stream(from) => copy_past_cache(from.add(start), to, bytes),
+                    Work::Touch => (0..bytes)
                         .step_by(PAGE)
                         .for_each(|at| to.add(at).write_volatile(0)),
                 }
@@ -92,26 +101,17 @@ impl Job {
 pub(super) struct Task(Arc<Job>);
 
 impl Task {
-    /// Starts to copy.
-    ///
     /// # Safety
-    /// As for [`ptr::copy_nonoverlapping`], until the task is dropped, which it must be.
-    pub(super) unsafe fn copy(from: *const u8, to: *mut u8, bytes: usize) -> Self {
-        Self::post(Some(from), to, bytes, PIECE)
-    }
-
-    /// Starts to write a byte in each page.
-    ///
-    /// # Safety
-    /// The bytes are writable and unshared until the task is dropped, which it must be.
-    pub(super) unsafe fn touch(to: *mut u8, bytes: usize) -> Self {
-        Self::post(None, to, bytes, TOUCHED_PIECE)
-    }
-
-    fn post(from: Option<*const u8>, to: *mut u8, bytes: usize, piece: usize) -> Self {
+    /// Until the task is dropped, which it must be, `to` is writable and unshared for `bytes`, and a copy's source is
+    /// readable for as many.
+    pub(super) unsafe fn start(work: Work, to: *mut u8, bytes: usize) -> Self {
+        let piece = match work {
+            Work::Copy(_) | Work::Stream(_) => PIECE,
+            Work::Touch => TOUCHED_PIECE,
+        };
         let (claimed, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let task = Self(Arc::new(Job {
-            from,
+            work,
             to,
             bytes,
             piece,
@@ -131,13 +131,13 @@ impl Task {
 
 impl Drop for Task {
     fn drop(&mut self) {
-        self.0.work();
+        self.0.advance();
         spin_until(|| self.0.done.load(Ordering::Acquire) == self.0.bytes);
     }
 }
 
 /// Waits for something that is microseconds away, unless the thread that it depends on has lost its core.
-pub(super) fn spin_until(mut ready: impl FnMut() -> bool) {
+fn spin_until(mut ready: impl FnMut() -> bool) {
     for turn in (1..=64).cycle() {
         match turn {
             _ if ready() => return,
@@ -152,7 +152,7 @@ fn recruit(mut board: MutexGuard<'_, Board>) {
     if board.asleep > 0 {
         drop(board);
         WAKE.notify_one();
-    } else if board.alive < *HELPERS {
+    } else if board.alive + 1 < CORES.min(MOST_THREADS) {
         board.alive += 1;
         drop(board);
         if thread::Builder::new()
@@ -177,7 +177,7 @@ fn help() {
                 recruit(BOARD.lock());
                 recruit(BOARD.lock());
             }
-            job.work();
+            job.advance();
             continue;
         }
 

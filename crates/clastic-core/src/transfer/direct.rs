@@ -1,10 +1,17 @@
 //! A transfer as one driver command.
 
 use std::ops::Range;
+use std::thread;
+use std::time::{Duration, Instant};
 
+use super::crew::CORES;
 use crate::memory::Region;
 use crate::order::{Command, Enqueue, Mode, Touch};
 use crate::{Event, Queue, Result, call, sys};
+
+/// A transfer up to this size often ends sooner than a sleeping thread can be woken, so it is polled for a while.
+const BRIEF: usize = 256 << 10;
+const POLLED_FOR: Duration = Duration::from_micros(50);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Direction {
@@ -77,14 +84,43 @@ impl<'a> Route<'a> {
         // SAFETY: `submit` supplies `at`, and the caller vouches for the host's end.
         queue
             .stream()
-            .submit_for_event(command, [self.touch()], |at| unsafe { self.enqueue(at) })
+            .submit_for_event(command, [self.touch()], |at| unsafe {
+                self.enqueue(at, false)
+            })
+    }
+
+    /// Issues the command, and returns when it is over. `copied` says that the driver has to copy the host's end.
+    ///
+    /// # Safety
+    /// The host's end is valid, and is left to the command, during the call.
+    pub(super) unsafe fn run(&self, queue: &Queue, copied: bool) -> Result<()> {
+        let (stream, command) = (queue.stream(), Command::new(self.direction.name()));
+        let event = stream.submit_for_event(command, [self.touch()], |at| {
+            // Unless the call blocks, NVIDIA's driver hands that copy to another thread, which doubles the time of a
+            // small transfer. Blocking under the locks is harmless when there is nothing to wait for.
+            let blocking = copied && at.waits.is_empty() && stream.is_idle();
+            // SAFETY: `submit` supplies `at`, and the command is waited for below.
+            unsafe { self.enqueue(at, blocking) }
+        })?;
+        let polled = if self.device.bytes <= BRIEF && *CORES > 1 {
+            stream
+                .flush()
+                .and_then(|()| completes_within(&event, POLLED_FOR))
+        } else {
+            Ok(false)
+        };
+        match polled {
+            Ok(true) => stream.context().healthy(),
+            _ => event.wait_until_over().and(polled.map(drop)),
+        }
     }
 
     /// Makes the driver call.
     ///
     /// # Safety
     /// As for [`Self::submit`], and `at` comes from a command that touches the device's end.
-    pub(super) unsafe fn enqueue(&self, at: &Enqueue<'_>) -> Result<()> {
+    pub(super) unsafe fn enqueue(&self, at: &Enqueue<'_>, blocking: bool) -> Result<()> {
+        let blocking = sys::cl_bool::from(blocking);
         let Region { offset, bytes, .. } = self.device;
         let (memory, host) = (self.device.raw(), self.host.cast());
         let (queue, count, list, event) = (at.queue, at.wait_count(), at.wait_list(), at.event);
@@ -93,28 +129,26 @@ impl<'a> Route<'a> {
             match self.direction {
                 _ if bytes == 0 => at.nothing(),
                 Direction::Write => call!(clEnqueueWriteBuffer(
-                    queue,
-                    memory,
-                    sys::CL_FALSE,
-                    offset,
-                    bytes,
-                    host,
-                    count,
-                    list,
-                    event
+                    queue, memory, blocking, offset, bytes, host, count, list, event
                 )),
                 Direction::Read => call!(clEnqueueReadBuffer(
-                    queue,
-                    memory,
-                    sys::CL_FALSE,
-                    offset,
-                    bytes,
-                    host,
-                    count,
-                    list,
-                    event
+                    queue, memory, blocking, offset, bytes, host, count, list, event
                 )),
             }
         }
     }
+}
+
+/// Polls the event of a command that has been flushed.
+pub(super) fn completes_within(event: &Event, patience: Duration) -> Result<bool> {
+    let start = Instant::now();
+    while !event.is_complete()? {
+        match start.elapsed() {
+            waited if waited > patience => return Ok(false),
+            // Yielding instead would cost a whole time slice on a busy host.
+            waited if waited > POLLED_FOR => thread::sleep(POLLED_FOR),
+            _ => {}
+        }
+    }
+    Ok(true)
 }

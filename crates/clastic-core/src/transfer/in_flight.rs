@@ -71,7 +71,8 @@ pub struct Transfer<H: HostMemory> {
 }
 
 impl<H: HostMemory> Transfer<H> {
-    fn new(started: Result<Event>, host: H) -> Result<Self, Refused<H>> {
+    /// `started` is the command that uses `host`, or the reason why there is none.
+    pub(crate) fn new(started: Result<Event>, host: H) -> Result<Self, Refused<H>> {
         match started {
             Ok(event) => {
                 // The command has been accepted, and if this fails a wait still starts it.

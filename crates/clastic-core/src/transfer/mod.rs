@@ -9,6 +9,7 @@ mod pinned;
 mod pinning;
 mod pipeline;
 mod staging;
+mod streaming;
 
 pub use in_flight::{HostMemory, Refused, Transfer};
 pub use pinned::Pinned;

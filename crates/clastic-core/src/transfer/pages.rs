@@ -2,12 +2,12 @@
 
 use std::mem::MaybeUninit;
 
-use super::crew::Task;
+use super::crew::{Task, Work};
 use crate::Result;
 use crate::error::invalid;
 
 /// Below this the allocator usually hands out pages that are already present.
-const FRESH: usize = 8 << 20;
+const FRESH: usize = 32 << 20;
 
 /// An empty vector with room for `len` elements, whose pages are present if there are many.
 pub(super) fn room_for<T>(len: usize) -> Result<Vec<T>> {
@@ -23,7 +23,7 @@ pub(super) fn room_for<T>(len: usize) -> Result<Vec<T>> {
         let room = &mut values.spare_capacity_mut()[..len];
         prefer_huge_pages(room);
         // SAFETY: the vector owns the bytes, and the task ends with this statement.
-        drop(unsafe { Task::touch(room.as_mut_ptr().cast(), bytes) });
+        drop(unsafe { Task::start(Work::Touch, room.as_mut_ptr().cast(), bytes) });
     }
     Ok(values)
 }

@@ -1,41 +1,37 @@
-//! Which transfers are staged, and the pinned rings that they borrow.
+//! Which way a blocking transfer takes, and the pinned memory that it borrows.
 
 use std::mem;
 use std::sync::Arc;
 
-use super::direct::Route;
+use super::direct::{Direction, Route};
 use super::pinning::{Block, Pins};
 use crate::lock::Mutex;
-use crate::{Context, Queue};
+use crate::{Context, Device, Queue};
 
-pub(super) const SLOTS: usize = 4;
-pub(super) const SLOT: usize = 4 << 20;
-const RING: usize = SLOTS * SLOT;
-const MOST_RINGS: usize = 4;
-/// The smallest transfer that staging speeds up.
-const SMALLEST: usize = 4 << 20;
-/// The traffic over which a ring saves about the time that pinning it takes.
-const PAYBACK: usize = 16 * RING;
+/// A ring has to be larger than the copying threads' private caches, which the device is slow to read and write.
+pub(super) const RING: usize = 32 << 20;
+/// The smallest transfer that a ring speeds up, and the size of the trays that smaller reads go through.
+const TRAY: usize = 2 << 20;
 
-/// How a context speeds up large blocking transfers of ordinary memory. Get it from [`Context::staging`].
+/// How a context speeds up blocking transfers of ordinary memory. Get it from [`Context::staging`].
 ///
 /// A GPU reaches only pinned host memory, so its driver copies everything else there first, on one thread. Clastic
-/// instead has up to 16 threads copy a transfer through a ring of pinned slots, while the device works on other slots.
-/// The transfer is still ordered as one command.
+/// instead has up to 12 threads copy a large transfer through a 32 MiB ring of pinned slots, while the device works on
+/// other slots. The transfer is still ordered as one command. A read below 2 MiB goes through one small slot.
 ///
-/// A ring is 16 MiB, serves one transfer at a time, and is kept until [`trim`](Self::trim). A context has at most
-/// four. A transfer never waits for one: if none is free or can be pinned, it goes to the driver as it is.
+/// A context pins at most two rings and four small slots, and keeps them until [`trim`](Self::trim). A transfer never
+/// waits for one: if none is free or can be pinned, it goes to the driver as it is.
 #[derive(Clone, Debug)]
-pub struct Staging(Arc<Rings>);
+pub struct Staging(Arc<Lender>);
 
 /// Which transfers are [staged](Staging). Those of [`Pinned`](crate::Pinned) memory never are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StagingMode {
-    /// Those of 4 MiB or more on a device with its own memory, once they add up to enough to pay for pinning a ring.
+    /// Those that gain by it, on a device with its own memory, once they add up to enough to pay for the pinning.
     #[default]
     Auto,
-    /// All of them, on any device.
+    /// All of them, on any device, from the first.
     Always,
     /// None.
     Never,
@@ -75,100 +71,181 @@ impl Staging {
     pub fn stats(&self) -> StagingStats {
         let state = self.0.0.lock();
         StagingStats {
-            cap: MOST_RINGS * RING,
-            bytes: state.rings * RING,
+            cap: Kind::ALL
+                .map(|kind| kind.most() * kind.bytes())
+                .iter()
+                .sum(),
+            bytes: Kind::ALL
+                .map(|kind| state.shelves[kind as usize].pinned * kind.bytes())
+                .iter()
+                .sum(),
             transfers: state.transfers,
         }
     }
 
-    /// Unpins the rings that are not in use, and returns how many bytes that was.
+    /// Unpins what is not in use, and returns how many bytes that was.
     pub fn trim(&self) -> usize {
-        let free = mem::take(&mut self.0.0.lock().free);
-        let count = free.len();
-        drop(free);
-        self.0.0.lock().rings -= count;
-        count * RING
+        let trim = |kind: Kind| {
+            let free = mem::take(&mut self.0.0.lock().shelves[kind as usize].free);
+            let count = free.len();
+            drop(free);
+            self.0.0.lock().shelves[kind as usize].pinned -= count;
+            count * kind.bytes()
+        };
+        Kind::ALL.map(trim).iter().sum()
+    }
+}
+
+/// The way that suits a transfer.
+pub(super) enum Way {
+    /// The device reaches the host's end as it is.
+    Reachable,
+    /// The driver has to copy the host's end.
+    Unstaged,
+    Tray(Loan),
+    Ring(Loan),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Tray,
+    Ring,
+}
+
+impl Kind {
+    const ALL: [Self; 2] = [Self::Tray, Self::Ring];
+
+    fn bytes(self) -> usize {
+        match self {
+            Self::Tray => TRAY,
+            Self::Ring => RING,
+        }
+    }
+
+    fn most(self) -> usize {
+        match self {
+            Self::Tray => 4,
+            Self::Ring => 2,
+        }
+    }
+
+    /// What a block would save `route`, in units in which pinning it costs its size.
+    fn saving(self, route: &Route<'_>) -> usize {
+        match (self, route.direction) {
+            (Self::Tray, _) => TRAY / 128,
+            (Self::Ring, Direction::Write) => route.device.bytes / 8,
+            (Self::Ring, Direction::Read) => route.device.bytes / 16,
+        }
     }
 }
 
 #[derive(Debug, Default)]
-struct Rings(Mutex<State>);
+struct Lender(Mutex<State>);
 
 #[derive(Debug, Default)]
 struct State {
     mode: StagingMode,
-    free: Vec<Block>,
-    /// Free, lent, or being pinned or unpinned.
-    rings: usize,
-    /// The bytes that have found no ring since one was last pinned.
-    unserved: usize,
+    /// Whether each device has memory of its own.
+    discrete: Vec<(Device, bool)>,
+    /// By kind.
+    shelves: [Shelf; 2],
     transfers: u64,
 }
 
-/// A ring on loan to one transfer. No command may be using it when it is dropped.
-pub(super) struct Ring {
-    /// `None` only while it is being returned.
-    block: Option<Block>,
-    start: *mut u8,
-    lender: Arc<Rings>,
+#[derive(Debug, Default)]
+struct Shelf {
+    /// Each with its loan's cursor.
+    free: Vec<(Block, usize)>,
+    /// The blocks that are free, lent, or being pinned or unpinned.
+    pinned: usize,
+    /// What another block would have saved since one was last pinned. Pinning when that reaches its cost keeps the
+    /// loss small however soon the program stops.
+    forgone: usize,
 }
 
-impl Ring {
-    /// A ring for `route`, if it should be staged and can be now.
-    pub(super) fn lend(queue: &Queue, route: &Route<'_>) -> Option<Self> {
-        let (lender, bytes) = (queue.context().extension::<Rings>(), route.device.bytes);
-        let mode = lender.0.lock().mode;
-        let wanted = match mode {
-            StagingMode::Auto => {
-                bytes >= SMALLEST && !queue.device().host_unified_memory().unwrap_or(true)
-            }
-            StagingMode::Always => bytes > 0,
-            StagingMode::Never => false,
-        };
-        if !wanted
+impl State {
+    fn is_discrete(&mut self, device: &Device) -> bool {
+        if let Some((_, discrete)) = self.discrete.iter().find(|(known, _)| known == device) {
+            return *discrete;
+        }
+        // The query is deprecated, so a driver may refuse it.
+        let discrete = !device.host_unified_memory().unwrap_or(true);
+        self.discrete.push((device.clone(), discrete));
+        discrete
+    }
+}
+
+impl Way {
+    pub(super) fn choose(queue: &Queue, route: &Route<'_>) -> Self {
+        let (lender, bytes) = (queue.context().extension::<Lender>(), route.device.bytes);
+        let mut state = lender.0.lock();
+        let forced = state.mode == StagingMode::Always;
+        if bytes == 0
+            || !(forced || state.is_discrete(queue.device()))
             || queue
                 .context()
                 .extension::<Pins>()
                 .contain(route.host.addr())
         {
-            return None;
+            return Self::Reachable;
         }
+        let kind = match route.direction {
+            _ if state.mode == StagingMode::Never => return Self::Unstaged,
+            Direction::Read if bytes < TRAY => Kind::Tray,
+            Direction::Write if bytes < TRAY && !forced => return Self::Unstaged,
+            _ => Kind::Ring,
+        };
 
-        let mut state = lender.0.lock();
-        let free = state.free.pop();
+        let shelf = &mut state.shelves[kind as usize];
+        let free = shelf.free.pop();
         if free.is_none() {
-            state.unserved = state.unserved.saturating_add(bytes);
-            if state.rings == MOST_RINGS || (mode == StagingMode::Auto && state.unserved < PAYBACK)
-            {
-                return None;
+            shelf.forgone = shelf.forgone.saturating_add(kind.saving(route));
+            if shelf.pinned == kind.most() || (!forced && shelf.forgone < kind.bytes()) {
+                return Self::Unstaged;
             }
-            state.unserved = 0;
-            state.rings += 1;
+            shelf.forgone = 0;
+            shelf.pinned += 1;
         }
         drop(state);
-        let Some(block) = free.or_else(|| Block::new(queue, RING).ok()) else {
-            lender.0.lock().rings -= 1;
-            return None;
+        let Some((block, cursor)) =
+            free.or_else(|| Some((Block::new(queue, kind.bytes()).ok()?, 0)))
+        else {
+            lender.0.lock().shelves[kind as usize].pinned -= 1;
+            return Self::Unstaged;
         };
-        Some(Self {
+        let loan = Loan {
             start: block.start(),
+            cursor,
+            completed: false,
             block: Some(block),
+            kind,
             lender,
-        })
-    }
-
-    /// The slot that a transfer's chunk of this number goes through.
-    pub(super) fn slot(&self, chunk: usize) -> *mut u8 {
-        self.start.wrapping_add(chunk % SLOTS * SLOT)
-    }
-
-    pub(super) fn count_transfer(&self) {
-        self.lender.0.lock().transfers += 1;
+        };
+        match kind {
+            Kind::Tray => Self::Tray(loan),
+            Kind::Ring => Self::Ring(loan),
+        }
     }
 }
 
-impl Drop for Ring {
+/// A tray or ring that one transfer has. No command may be using it when it is dropped.
+pub(super) struct Loan {
+    pub(super) start: *mut u8,
+    /// Where the ring's last transfer ended. Starting there uses the bytes that have been left alone for longest.
+    pub(super) cursor: usize,
+    /// Whether the transfer counts in the statistics.
+    pub(super) completed: bool,
+    /// `None` only while it is being returned.
+    block: Option<Block>,
+    kind: Kind,
+    lender: Arc<Lender>,
+}
+
+impl Drop for Loan {
     fn drop(&mut self) {
-        self.lender.0.lock().free.extend(self.block.take());
+        let mut state = self.lender.0.lock();
+        state.transfers += u64::from(self.completed);
+        let block = self.block.take().map(|block| (block, self.cursor));
+        state.shelves[self.kind as usize].free.extend(block);
     }
 }
