@@ -1,0 +1,13 @@
+//! Transfers between the host and a buffer, and the pool.
+
+mod automatic;
+mod caps;
+mod failures;
+mod fixture;
+mod heap;
+mod in_flight;
+mod pinned;
+mod pool;
+mod staged;
+mod threads;
+mod zeroing;
