@@ -11,5 +11,5 @@ mod table;
 
 pub use case::{Case, Contender, Harness, Unit};
 pub use rounds::{Measurement, Rounds};
-pub use suites::{SUITES, Suite};
+pub use suites::{SUITES, Suite, draw_bandwidth};
 pub use table::markdown;

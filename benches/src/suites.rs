@@ -8,6 +8,7 @@ use anyhow::Result;
 use clastic::Device;
 
 use crate::case::Harness;
+pub use transfers::draw_bandwidth;
 
 /// Cases that belong together.
 #[derive(Debug)]

@@ -1,5 +1,6 @@
 //! Times Clastic beside its rivals in interleaved rounds, and prints the ratios as Markdown.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use anyhow::Result;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use clastic::Device;
-use clastic_benches::{Rounds, SUITES, markdown};
+use clastic_benches::{Rounds, SUITES, draw_bandwidth, markdown};
 
 /// Times Clastic beside raw calls and its peers. Set CLASTIC_DEVICE to choose the device.
 #[derive(Parser)]
@@ -22,6 +23,9 @@ struct Options {
     /// Seconds after which a case stops early, once it has had five rounds
     #[arg(long, default_value_t = 2)]
     seconds: u64,
+    /// Draw the bandwidths of the `transfers` suite into this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
 }
 
 fn main() -> Result<ExitCode> {
@@ -51,6 +55,12 @@ fn main() -> Result<ExitCode> {
         };
         let outcome = (suite.run)(&device, &mut rounds);
         print!("{}", markdown(&rounds.measurements));
+        let outcome = outcome.and_then(|()| match &options.chart {
+            Some(path) if suite.name == "transfers" => {
+                draw_bandwidth(&rounds.measurements, &device.name()?, path)
+            }
+            _ => Ok(()),
+        });
         if let Err(error) = outcome {
             eprintln!("error in the suite `{}`: {error:#}\n", suite.name);
             exit = ExitCode::FAILURE;

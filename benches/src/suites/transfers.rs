@@ -1,34 +1,29 @@
-//! Moving memory between the host and the device.
+//! Moving memory between the host and the device, and allocating it.
+
+mod allocation;
+mod bandwidth;
+mod chart;
+mod clastic_calls;
+mod cold;
+mod library;
+#[cfg(feature = "peers")]
+mod peer_calls;
+mod pinned;
+mod pipeline;
+mod raw_calls;
 
 use anyhow::Result;
-use clastic::{Buffer, Context, Device, Queue};
+use clastic::Device;
 
-use crate::case::{Case, Harness, Unit, require_equal};
-use crate::raw;
+use crate::case::Harness;
+pub use chart::draw_bandwidth;
 
 pub(super) fn run(device: &Device, harness: &mut dyn Harness) -> Result<()> {
-    let data: Vec<u32> = (0..1 << 22).collect();
-    let verify = |read: &mut Vec<u32>| require_equal(read, &data);
-    let queue = Queue::new(&Context::new(device)?)?;
-    let buffer = Buffer::from_slice(&queue, &data)?;
-    let raw_context = raw::Context::new(device)?;
-    let (raw_queue, raw_buffer) = (raw_context.queue()?, raw_context.buffer(&data)?);
-
-    let mut case = Case::new(
-        "read 16 MiB into a new Vec",
-        Unit::Bytes(size_of_val(&data[..])),
-    );
-    case.add(
-        "Clastic",
-        Vec::new(),
-        |read| Ok(queue.read_vec(&buffer).map(|data| *read = data)?),
-        verify,
-    );
-    case.add(
-        "raw",
-        Vec::new(),
-        |read| raw_queue.read(&raw_buffer).map(|data| *read = data),
-        verify,
-    );
-    harness.measure(case)
+    let libraries = library::all(device)?;
+    bandwidth::run(device, &libraries, harness)?;
+    allocation::run(&libraries, harness)?;
+    drop(libraries);
+    pinned::run(device, harness)?;
+    pipeline::run(device, harness)?;
+    cold::run(device, harness)
 }

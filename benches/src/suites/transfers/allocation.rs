@@ -1,0 +1,34 @@
+//! Allocating a buffer, launching a small kernel on it and freeing it, in a loop that waits only at its end.
+
+use anyhow::Result;
+
+use super::bandwidth::require_counting;
+use super::library::{Library, size_name};
+use crate::case::{Case, Harness, Unit};
+
+const TURNS: u32 = 500;
+const ITEMS: usize = 256;
+
+pub(super) fn run(libraries: &[Box<dyn Library>], harness: &mut dyn Harness) -> Result<()> {
+    for bytes in [4 << 10, 64 << 20] {
+        let name = format!("allocate {}, launch, free", size_name(bytes));
+        let mut case = Case::new(name, Unit::Operations(TURNS as usize));
+        for library in libraries {
+            let run = move |last: &mut [u32; ITEMS]| {
+                for turn in 1..=TURNS {
+                    let mut memory = library.allocate(bytes / size_of::<u32>())?;
+                    memory.count(ITEMS, turn)?;
+                    if turn == TURNS {
+                        memory.read(last)?;
+                    }
+                }
+                Ok(())
+            };
+            case.add(library.name(), [0; ITEMS], run, |last| {
+                require_counting(last, TURNS)
+            });
+        }
+        harness.measure(case)?;
+    }
+    Ok(())
+}
