@@ -6,4 +6,5 @@ mod device;
 mod generate;
 mod generated;
 mod operations;
+mod proofs;
 mod reductions;

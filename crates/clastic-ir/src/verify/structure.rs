@@ -130,6 +130,7 @@ impl Walk<'_> {
                     merge,
                     ..
                 } => {
+                    merge.map(|merge| self.place(merge, Some(BlockUse::Merge))).transpose()?;
                     for arm in [then, otherwise] {
                         self.place(arm, None)?;
                         ensure!(
@@ -150,7 +151,7 @@ impl Walk<'_> {
                         self.jumped_to.contains(&merge),
                         "no arm of b{from} reaches its merge"
                     );
-                    self.place(merge, Some(BlockUse::Merge)).map(|()| merge)?
+                    merge
                 }
                 Terminator::Loop {
                     header,
@@ -159,6 +160,8 @@ impl Walk<'_> {
                     ..
                 } => {
                     self.place(header, None)?;
+                    self.place(merge, Some(BlockUse::Merge))?;
+                    latch.map(|latch| self.place(latch, Some(BlockUse::ContinueTarget))).transpose()?;
                     self.region(
                         header,
                         Targets {
@@ -175,14 +178,13 @@ impl Walk<'_> {
                         self.jumped_to.contains(&merge) || self.function[merge].params.is_empty(),
                         "nothing leaves the loop of b{from}, yet its merge has parameters"
                     );
-                    self.place(merge, Some(BlockUse::Merge)).map(|()| merge)?
+                    merge
                 }
             };
         }
     }
 
     fn latch(&mut self, latch: Block, header: Block) -> Result<(), Error> {
-        self.place(latch, Some(BlockUse::ContinueTarget))?;
         let (data, number) = (&self.function[latch], latch.into_raw());
         ensure!(
             self.jumped_to.contains(&latch),

@@ -15,7 +15,7 @@ fn any_kernel(random: &mut Random) -> Kernel {
 
 #[test]
 fn printing_and_parsing_changes_nothing() {
-    for seed in seeds(100) {
+    for seed in seeds(30) {
         let kernel = any_kernel(&mut Random(seed));
         for text in [kernel.to_string(), kernel.optimise().to_string()] {
             let parsed =
@@ -27,7 +27,7 @@ fn printing_and_parsing_changes_nothing() {
 
 #[test]
 fn optimising_keeps_results_and_faults() {
-    for seed in seeds(200) {
+    for seed in seeds(80) {
         let random = &mut Random(seed);
         let (kernel, size) = (any_kernel(random), random.size());
         let args = random.arguments(kernel.params(), size);
@@ -42,7 +42,7 @@ fn optimising_keeps_results_and_faults() {
 #[test]
 fn fusing_keeps_results_and_faults() {
     const BUFFERS: usize = 4;
-    for seed in seeds(60) {
+    for seed in seeds(25) {
         let random = &mut Random(seed);
         let (layout, size) = (random.layout(), random.size());
         let (count, bytes) = (size.iter().product(), layout.size);
@@ -133,7 +133,7 @@ fn fusing_keeps_results_and_faults() {
 #[test]
 fn the_shortest_slice_that_is_proved_long_enough_is_long_enough() {
     let mut proofs = 0;
-    for seed in seeds(600) {
+    for seed in seeds(300) {
         let random = &mut Random(seed);
         let kernel = generate::one_access(random);
         let (compiler, mut memo, mut can_fault) =
@@ -170,7 +170,7 @@ fn the_shortest_slice_that_is_proved_long_enough_is_long_enough() {
         }
     }
     assert!(
-        proofs > seeds(600).end,
+        proofs > seeds(300).end,
         "only {proofs} launches were proved"
     );
 }

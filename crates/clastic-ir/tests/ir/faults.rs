@@ -1,0 +1,57 @@
+//! What a faulting item goes on to do.
+
+use clastic_ir::Kernel;
+use clastic_ir::internal::{Compiler, FaultKind};
+
+use crate::{GPU, kernel, run, source};
+
+/// Adds up the table until it finds a 99, and passes the sum as `v9` to `after`.
+fn search(after: &str) -> String {
+    format!(
+        "b0: loop b1(0u64, 0u32) continue b4 merge b5
+        b1(v0: u64, v1: u32): v2: u64 = length p1  v3: bool = lt(v0, v2)  check s0(v3, v0, v2)  v4: u32 = load p1(v0)
+            v5: bool = eq(v4, 99u32)  if v5 then b2 else b3
+        b2: jump b5(v1)
+        b3: v6: u32 = add(v1, v4)  jump b4(v6)
+        b4(v7: u32) continue: v8: u64 = add(v0, 1u64)  jump b1(v8, v7)
+        b5(v9: u32) merge: {after}"
+    )
+}
+
+#[test]
+fn a_faulting_item_leaves_its_loop_with_what_it_has() {
+    let ([out, ..], fault) = run(&kernel(&search("write p0(v9) return")), 1, [&[0], &[3, 4], &[0]]);
+    assert_eq!(out, [7]);
+    assert_eq!(fault.unwrap().to_string(), "kernel `k`: index 2 is out of bounds for `table`, whose length is 2");
+}
+
+#[test]
+fn a_group_leaves_together_a_loop_that_a_barrier_depends_on() {
+    let after = "v10: bool = gt(v9, 0u32)  if v10 then b6 else b7 merge b8
+        b6: share a0(v9)  v11: u32 = load a0(1u64)  write p0(v11)  jump b8  b7: jump b8  b8 merge: return";
+    // Only some items fail this first check.
+    let before = "b20: v20: u64 = index  v21: bool = lt(v20, 1u64)  check s0(v21, v20, 1u64)  jump b0";
+    let text = source("group 2 1 1", "array a0 u32 shared", &format!("{before} {}", search(after)));
+    let ([out, ..], fault) = run(&Kernel::parse(&text).unwrap(), 2, [&[0, 0], &[3, 4], &[0]]);
+    assert_eq!((out, fault.is_some()), (vec![7, 7], true));
+}
+
+#[test]
+fn a_padding_item_reads_zero_and_its_fault_is_dropped() {
+    let body = "b0: v0: u64 = index  v1: u64 = length p1  v2: bool = lt(v0, v1)  check s0(v2, v0, v1)
+        write p0(5u32)  v3: u32 = read p0  share a0(v3)  v4: u64 = add(v0, 1u64)  v5: u32 = load a0(v4)  write p0(v5)  return";
+    let kernel = Kernel::parse(&source("group 4 1 1", "array a0 u32 shared", body)).unwrap();
+    for kernel in [&kernel, &kernel.optimise()] {
+        let ([out, ..], fault) = run(kernel, 2, [&[1, 1], &[0, 0], &[0]]);
+        assert_eq!((out, fault), (vec![5, 0], None));
+    }
+}
+
+#[test]
+fn a_record_is_decoded_only_if_it_names_a_site() {
+    let compiler = Compiler::new(&kernel("b0: return"), GPU);
+    let fault = compiler.decode(&[7, 1, 5, 1, 40, 0, 0, 0]).unwrap();
+    assert_eq!((fault.kind, &*fault.subject, fault.index, fault.length), (FaultKind::Bounds, "table", (1 << 32) + 5, 40));
+    assert_eq!(compiler.decode(&[0; 8]), None);
+    assert_eq!(compiler.decode(&[7, 2, 0, 0, 0, 0, 0, 0]), None);
+}
