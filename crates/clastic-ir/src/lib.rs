@@ -1,4 +1,30 @@
 //! The kernel IR of Clastic: verifier, optimiser, fuser and OpenCL C emitter.
+//!
+//! ```
+//! use clastic_ir::{BlockUse, Kernel};
+//!
+//! let kernel = Kernel::parse(
+//!     r#"kernel "choose"
+//!     param p0 "out" inout u32
+//!     fn f0 "choose" {
+//!     b0:
+//!         if true then b1 else b2 merge b3
+//!     b1:
+//!         jump b3(1u32)
+//!     b2:
+//!         jump b3(2u32)
+//!     b3(v0: u32) merge:
+//!         write p0(v0)
+//!         return
+//!     }"#,
+//! )?;
+//! assert_eq!(kernel.blocks().last().unwrap().block_use, Some(BlockUse::Merge));
+//!
+//! let optimised = kernel.optimise();
+//! assert_eq!(optimised.blocks().count(), 1);
+//! assert!(optimised.emit().contains("p0_out[index] = 1u;"));
+//! # Ok::<(), clastic_ir::Error>(())
+//! ```
 #![forbid(unsafe_code)]
 
 mod analysis;

@@ -107,9 +107,16 @@ impl<'a> Runner<'a> {
         });
         let (compiled, kernel) = self.variants.entry(variant).or_insert_with(|| {
             let compiled = self.compiler.compile(variant);
+            // Oclgrind lacks some of the intrinsics that its own optimiser introduces.
+            let is_simulator = queue.device().name().unwrap().contains("Oclgrind");
+            let options = format!(
+                "{} {}",
+                compiled.options,
+                if is_simulator { "-cl-opt-disable" } else { "" }
+            );
             let program = Program::builder(queue.context())
                 .source(&compiled.source)
-                .raw_options(compiled.options)
+                .raw_options(options)
                 .cache(false)
                 .build();
             let program = program.unwrap_or_else(|error| panic!("{error}\n{}", compiled.source));

@@ -3,7 +3,7 @@
 use clastic_ir::Kernel;
 use clastic_ir::internal::{Actual, Compiler, Memo, ParamKind};
 
-use crate::device::TARGETS;
+use crate::device::{Runner, TARGETS, queue};
 
 #[clastic::kernels]
 mod gpu {
@@ -34,7 +34,11 @@ mod gpu {
         let left = if x > 0 { grid[i - 1] } else { 0.0 };
         let right = if x + 1 < w { grid[i + 1] } else { 0.0 };
         let up = if y > 0 { grid[i - w] } else { 0.0 };
-        let down = if i + w < global_size(0) { grid[i + w] } else { 0.0 };
+        let down = if i + w < global_size(0) {
+            grid[i + w]
+        } else {
+            0.0
+        };
         *out = left + right + up + down;
     }
 
@@ -69,8 +73,16 @@ mod gpu {
         let mut sum = 0.0;
         for tile in 0..n.div_ceil(8) {
             let k = tile * 8;
-            let left = share(if row < n && k + x < n { a[row * n + k + x] } else { 0.0 });
-            let right = share(if col < n && k + y < n { b[(k + y) * n + col] } else { 0.0 });
+            let left = share(if row < n && k + x < n {
+                a[row * n + k + x]
+            } else {
+                0.0
+            });
+            let right = share(if col < n && k + y < n {
+                b[(k + y) * n + col]
+            } else {
+                0.0
+            });
             for j in 0..8 {
                 sum += left[y * 8 + j] * right[j * 8 + x];
             }
@@ -149,16 +161,22 @@ fn compile(ir: &str, size: [u64; 2], scalar: u64, len: u64) -> (String, bool) {
         ParamKind::Value => Actual::Value(&values[param]),
         _ => Actual::Buffer { offset: 0, len },
     };
-    let compiled = compiler.compile(compiler.select(&mut Memo::default(), [size[0], size[1], 1], actual));
+    let compiled =
+        compiler.compile(compiler.select(&mut Memo::default(), [size[0], size[1], 1], actual));
     (compiled.source.clone(), compiled.can_fault())
 }
 
 #[track_caller]
 fn check(ir: String, size: [u64; 2], scalar: u64, needed: u64) {
     let (source, can_fault) = compile(&ir, size, scalar, needed);
-    println!("{source}");
-    assert!(!can_fault && !source.contains("_len ?") && !source.contains("UL ?"), "{source}");
-    assert!(compile(&ir, size, scalar, needed - 1).1, "a check that can fail is gone");
+    assert!(
+        !can_fault && !source.contains("_len ?") && !source.contains("UL ?"),
+        "{source}"
+    );
+    assert!(
+        compile(&ir, size, scalar, needed - 1).1,
+        "a check that can fail is gone"
+    );
 }
 
 #[test]
@@ -195,8 +213,43 @@ fn indices_too_large_for_an_int_stay_wide() {
 }
 
 #[test]
+fn a_sparse_product_faults_exactly_as_written() {
+    let (queue, kernel) = (queue(), Kernel::parse(&gpu::csr::ir()).unwrap());
+    let words = |words: &[u32]| {
+        words
+            .iter()
+            .flat_map(|word| word.to_ne_bytes())
+            .collect::<Vec<_>>()
+    };
+    let floats = |count: usize| {
+        (1..=count)
+            .flat_map(|value| (value as f32).to_ne_bytes())
+            .collect::<Vec<_>>()
+    };
+    let mut runner = Runner::new(&queue, &kernel, TARGETS[0]);
+    for (case, rows, columns, x) in [
+        ("well formed", [0, 2, 5], [0, 1, 2, 1, 0], 3),
+        ("a column too large", [0, 2, 5], [0, 1, 2, 3, 0], 3),
+        ("a row without end", [0, 2, u32::MAX], [0, 1, 2, 1, 0], 3),
+        ("a row backwards", [9, 2, 5], [0, 1, 2, 1, 0], 3),
+        ("an empty vector", [0, 2, 5], [0; 5], 0),
+    ] {
+        runner.agrees(
+            [2, 1, 1],
+            &[
+                floats(2),
+                words(&rows),
+                words(&columns),
+                floats(5),
+                floats(x),
+            ],
+            case,
+        );
+    }
+}
+
+#[test]
 fn checks_on_data_do_not_keep_the_others() {
     let (source, can_fault) = compile(&gpu::csr::ir(), [50, 1], 0, 51);
-    println!("{source}");
     assert!(can_fault && !source.contains("rows_len"), "{source}");
 }

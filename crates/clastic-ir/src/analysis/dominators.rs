@@ -88,6 +88,11 @@ impl Dominators {
         &self.order
     }
 
+    /// A block and all that it dominates.
+    pub fn subtree(&self, block: Block) -> &[Block] {
+        &self.order[self.subtree[block].clone()]
+    }
+
     /// Whether `outer` is `inner` or an ancestor of it.
     pub fn dominates(&self, outer: Block, inner: Block) -> bool {
         self.subtree[outer].contains(&self.subtree[inner].start)

@@ -233,7 +233,15 @@ fn index_arithmetic(body: &Function) -> Vec<Value> {
     let incoming = incoming(body);
     let mut related: HashMap<Value, Vec<Value>> = HashMap::new();
     let mut pending = Vec::new();
-    for inst in body.insts() {
+    let checks = body
+        .insts()
+        .filter(|&inst| matches!(body[inst].op, Op::Check(_)));
+    let checked: HashSet<Value> = checks.map(|check| body[check].args[0]).collect();
+    for inst in body.insts().filter(|inst| !checked.contains(inst)) {
+        // A division is slow enough in 64 bits to be worth narrowing for its own sake.
+        if let Op::Binary(Binary::Div | Binary::Rem) = body[inst].op {
+            related.entry(body[inst].args[0]).or_default().push(inst);
+        }
         match (body[inst].op, &body[inst].args[..]) {
             (Op::Binary(op), &[a, b]) if op.is_comparison() => {
                 related.entry(a).or_default().push(b);

@@ -118,7 +118,11 @@ fn unary(op: Unary, ty: Type, a: &str) -> String {
         Unary::Neg if ty.is_float() => format!("-({a})"),
         Unary::Abs if ty.is_float() => format!("fabs({a})"),
         Unary::Neg => format!("-{}", wrapping(ty, a)),
-        Unary::Abs => format!("{a} < 0 ? -{0} : {0}", wrapping(ty, a)),
+        // Some drivers' `abs` is undefined on the least value.
+        Unary::Abs if ty.is_signed() => {
+            format!("max({a}, ({})-{})", type_name(ty), wrapping(ty, a))
+        }
+        Unary::Abs => a.to_owned(),
         Unary::Not if ty == Type::Bool => format!("!{a}"),
         Unary::Not => format!("~{a}"),
         Unary::LeadingZeros => format!("clz(({}){a})", type_name(ty.unsigned())),
@@ -138,6 +142,10 @@ pub(super) fn binary(op: Binary, ty: Type, a: &str, b: &str) -> String {
     match op {
         Rem if ty.is_float() => format!("fmod({a}, {b})"),
         Min | Max if ty.is_float() => format!("f{op}({a}, {b})"),
+        // Oclgrind's `sub_sat` is wrong when it subtracts the least `long`.
+        SaturatingSub if ty == Type::I64 => {
+            format!("{b} < 0 ? add_sat(add_sat({a}, ~{b}), 1L) : sub_sat({a}, {b})")
+        }
         Min | Max | MulHi | SaturatingAdd | SaturatingSub | Pow | Atan2 | Hypot | CopySign => {
             format!("{op}({a}, {b})")
         }

@@ -69,6 +69,12 @@ impl Emitter<'_> {
                 .for_each(|&inst| self.statement(inst));
             match function[block].end {
                 Terminator::Jump { to, ref args } => self.jump(to, args, place),
+                Terminator::If { cond, .. }
+                    if let Some(fast) = self.speculating.filter(|fast| fast.header == block) =>
+                {
+                    self.code
+                        .line(format!("{} |= {};", fast.redo(), self.operand(cond)));
+                }
                 Terminator::If {
                     cond,
                     then,
@@ -82,8 +88,12 @@ impl Emitter<'_> {
                     merge,
                 } => {
                     self.declare(&function[merge].params);
-                    self.define(header, args, "");
-                    self.repeat(header, latch, merge);
+                    match self.speculations.get(&header) {
+                        Some(fast) => {
+                            self.twice(fast, |this| this.repeat(header, args, latch, merge))
+                        }
+                        None => self.repeat(header, args, latch, merge),
+                    }
                 }
                 Terminator::Call { .. } => unreachable!("helpers are inlined first"),
                 Terminator::Return(_) => {}
@@ -124,7 +134,8 @@ impl Emitter<'_> {
         self.code.close();
     }
 
-    fn repeat(&mut self, header: Block, latch: Option<Block>, merge: Block) {
+    fn repeat(&mut self, header: Block, args: &[Value], latch: Option<Block>, merge: Block) {
+        self.define(header, args, "");
         let function = self.function;
         let Some(latch) = latch else {
             self.code.open("do");
@@ -171,7 +182,20 @@ impl Emitter<'_> {
             return self.define(to, args, "const ");
         }
         if place.inline_latch == Some(to) {
-            self.define(to, args, "const ");
+            for (&param, &arg) in target.params.iter().zip(args) {
+                // The latch's own name for a value is needed only if the value is about to change.
+                let is_stable =
+                    self.numbers.contains_key(&arg) && self.function[arg].op != Op::Param;
+                if is_stable && self.held_as(arg) == self.held_as(param) {
+                    self.numbers.insert(param, self.numbers[&arg]);
+                } else {
+                    self.code.line(format!(
+                        "const {} = {};",
+                        self.declaration(param),
+                        self.operand_as(arg, self.held_as(param))
+                    ));
+                }
+            }
             target.insts.iter().for_each(|&inst| self.statement(inst));
             self.back_edge(to)
                 .into_iter()

@@ -1,7 +1,7 @@
 //! What surrounds the body: finding an item's elements, widening the accesses to them, and reporting its fault.
 
 use super::code::{Code, literal, type_name};
-use super::shape::Deal;
+use super::shape::{Deal, MAX_UNROLLED};
 use super::{Arg, Emitter};
 use crate::analysis::own_uses;
 use crate::compiler::Offsets;
@@ -49,7 +49,7 @@ impl Emitter<'_> {
         }
         match self.shape.deal {
             Deal::Grid => self.grid(),
-            _ => self.runs(),
+            _ => self.flat(),
         }
         if can_fault {
             let (record, tag) = (
@@ -133,30 +133,37 @@ impl Emitter<'_> {
     }
 
     fn grid(&mut self) {
-        let (mut index, mut inside) = (String::new(), Vec::new());
-        for dim in 0..self.shape.rank {
+        let (rank, has_rows) = (self.shape.rank, self.shape.row > 1);
+        let sizes: Vec<String> = (0..rank)
+            .map(|dim| self.signature.arg(Arg::Size(dim)))
+            .collect();
+        let mut inside = Vec::new();
+        for (dim, size) in sizes.iter().enumerate().skip(has_rows.into()) {
             self.code
                 .line(format!("const ulong id{dim} = get_global_id({dim});"));
-            inside.push(format!("id{dim} < {}", self.signature.arg(Arg::Size(dim))));
-            index += &format!(
-                "{}{}id{dim}",
-                if dim == 0 { "" } else { " + " },
-                ["", "size0 * ", "size0 * size1 * "][dim]
-            );
+            inside.push(format!("id{dim} < {size}"));
         }
-        self.code.line(format!("const ulong index = {index};"));
         if self.shares {
             self.code
                 .line(format!("const bool in_range = {};", inside.join(" && ")));
-            self.body();
         } else {
             self.code.open(format!("if ({})", inside.join(" && ")));
-            self.body();
-            self.code.close();
         }
+        if has_rows {
+            self.stretch(&self.shape.row.to_string(), "size0");
+            self.code.open("for (ulong id0 = begin; id0 < end; id0++)");
+        }
+        let index = [
+            "id0",
+            "id0 + size0 * id1",
+            "id0 + size0 * (id1 + size1 * id2)",
+        ][rank - 1];
+        self.code.line(format!("const ulong index = {index};"));
+        self.body();
+        (0..usize::from(has_rows) + usize::from(!self.shares)).for_each(|_| self.code.close());
     }
 
-    fn runs(&mut self) {
+    fn flat(&mut self) {
         let (lanes, count) = (self.shape.lanes, self.signature.arg(Arg::Count));
         let (first, times) = if lanes == 1 {
             ("index", String::new())
@@ -165,42 +172,85 @@ impl Emitter<'_> {
         };
         let start = format!("ulong {first} = (ulong)get_global_id(0){times}");
         match self.shape.deal {
-            Deal::Strided => {
-                self.code.open(format!(
-                    "for ({start}; {first} < {count}; {first} += get_global_size(0){times})"
-                ));
-            }
             Deal::Stretches => {
                 self.code.line(format!(
                     "const ulong stretch = ({count} / {lanes} / get_global_size(0) + 1){times};"
                 ));
-                self.code.line(format!("const ulong begin = get_global_id(0) * stretch, end = min(begin + stretch, {count});"));
-                self.code.open(format!(
-                    "for (ulong {first} = begin; {first} < end; {first} += {lanes})"
-                ));
+                self.stretch("stretch", &count);
+                self.code.line("ulong first = begin;");
+                if lanes > 1 {
+                    self.code
+                        .open(format!("for (; first + {lanes} <= end; first += {lanes})"));
+                    self.lanes();
+                    self.code.close();
+                }
+                self.one_by_one("end");
             }
-            _ if lanes > 1 => {
-                self.code.line(format!("const {start};"));
-                return self.lanes();
+            Deal::Strided => {
+                self.code.open(format!(
+                    "for ({start}; {first} < {count}; {first} += get_global_size(0){times})"
+                ));
+                if lanes == 1 {
+                    self.body()
+                } else {
+                    self.lanes_or_rest()
+                }
+                self.code.close();
+            }
+            _ if self.shape.row > 1 => {
+                self.stretch(&self.shape.row.to_string(), &count);
+                self.code
+                    .open("for (ulong index = begin; index < end; index++)");
+                self.body();
+                self.code.close();
             }
             _ => {
                 self.code.line(format!("const {start};"));
+                if lanes > 1 {
+                    return self.lanes_or_rest();
+                }
                 self.code.open(format!("if (index < {count})"));
+                self.body();
+                self.code.close();
             }
         }
-        if lanes == 1 {
-            self.body()
-        } else {
-            self.lanes()
-        }
+    }
+
+    /// Declares `begin` and `end` for an item that takes `len` of `total` elements.
+    fn stretch(&mut self, len: &str, total: &str) {
+        self.code.line(format!(
+            "const ulong begin = (ulong)get_global_id(0) * {len};"
+        ));
+        self.code
+            .line(format!("const ulong end = min(begin + {len}, {total});"));
+    }
+
+    fn lanes_or_rest(&mut self) {
+        self.code
+            .open(format!("if (first + {} <= count)", self.shape.lanes));
+        self.lanes();
+        self.code.otherwise();
+        self.one_by_one("count");
         self.code.close();
     }
 
-    /// Runs the body on the elements from `first` on: all the lanes at once, or the last few one by one.
+    /// Runs the body on the elements from `first` to `end`.
+    fn one_by_one(&mut self, end: &str) {
+        if self.has_lane_totals() {
+            self.code.line("const uint lane = 0;");
+        }
+        self.code.line("#pragma unroll 1");
+        self.code
+            .open(format!("for (ulong index = first; index < {end}; index++)"));
+        self.body();
+        self.code.close();
+    }
+
+    /// Runs the body on all the lanes from `first` on.
     fn lanes(&mut self) {
         let lanes = self.shape.lanes;
         let stagings = self.stagings();
-        self.code.open(format!("if (first + {lanes} <= count)"));
+
         for staging in &stagings {
             let (stem, element) = (
                 self.signature.stem(staging.param),
@@ -215,7 +265,7 @@ impl Emitter<'_> {
                 self.transfer(staging.param, |own, global| format!("{own} = {global};"));
             }
         }
-        if !self.target.cpu {
+        if self.function.insts().count() * lanes as usize <= MAX_UNROLLED {
             self.code.line("#pragma unroll");
         }
         self.code
@@ -227,15 +277,6 @@ impl Emitter<'_> {
             self.transfer(staging.param, |own, global| format!("{global} = {own};"));
         }
         self.staged.fill(false);
-
-        self.code.otherwise();
-        self.code.line("const uint lane = 0;");
-        self.code.line("#pragma unroll 1");
-        self.code
-            .open("for (ulong index = first; index < count; index++)");
-        self.body();
-        self.code.close();
-        self.code.close();
     }
 
     fn transfer(&mut self, param: usize, statement: impl Fn(&str, &str) -> String) {

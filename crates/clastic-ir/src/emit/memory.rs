@@ -8,6 +8,9 @@ use crate::ir::*;
 impl Emitter<'_> {
     pub(super) fn statement(&mut self, inst: Value) {
         let node = &self.function[inst];
+        if self.speculate(inst) {
+            return;
+        }
         let mut guards = Vec::new();
         // What a padding item does to the outside is dropped.
         let is_outside = match node.op {
@@ -21,11 +24,7 @@ impl Emitter<'_> {
         if self.shares && is_outside {
             guards.push("in_range".to_owned());
         }
-        if let Some(memory) = node
-            .op
-            .memory()
-            .filter(|_| !self.proved.in_bounds.contains(&inst))
-        {
+        if let Some(memory) = node.op.memory().filter(|_| !self.is_in_bounds(inst)) {
             guards.push(format!(
                 "{} < {}",
                 self.operand(node.args[0]),
@@ -95,6 +94,46 @@ impl Emitter<'_> {
             _ if ty == Type::Bool => Type::U8,
             _ => ty,
         }
+    }
+
+    fn is_in_bounds(&self, access: Value) -> bool {
+        self.proved.in_bounds.contains(&access)
+            || self
+                .speculating
+                .is_some_and(|fast| fast.settled.contains(&access))
+    }
+
+    /// Writes what an instruction is in the fast copy of a loop, if it is any different there.
+    fn speculate(&mut self, inst: Value) -> bool {
+        let (node, Some(fast)) = (&self.function[inst], self.speculating) else {
+            return false;
+        };
+        match node.op {
+            Op::Check(_) if fast.settled.contains(&node.args[0]) => {}
+            Op::Check(_) => self.code.line(format!(
+                "{} |= !{};",
+                fast.redo(),
+                self.operand(node.args[0])
+            )),
+            Op::Binary(_) if fast.settled.contains(&inst) => self
+                .code
+                .line(format!("const {} = true;", self.declaration(inst))),
+            Op::Load(memory @ Memory::Param(slice), field) if !self.is_in_bounds(inst) => {
+                let (index, length) = (self.operand(node.args[0]), self.length(memory));
+                let (name, member) = (
+                    self.signature.arg(Arg::Buffer(slice)),
+                    self.signature.member(slice, field),
+                );
+                self.code
+                    .line(format!("{} |= {index} >= {length};", fast.redo()));
+                self.code.line(format!(
+                    "const {} = {name}[{index} < {length} ? {index} : 0]{member};",
+                    self.declaration(inst)
+                ));
+            }
+            _ => return false,
+        }
+        true
     }
 
     fn length(&mut self, memory: Memory) -> String {

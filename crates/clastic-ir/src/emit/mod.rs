@@ -13,6 +13,7 @@ mod memory;
 mod reduce;
 mod shape;
 mod signature;
+mod speculation;
 
 use std::collections::HashMap;
 
@@ -24,9 +25,10 @@ use self::barriers::Barriers;
 use self::code::Code;
 use self::shape::Shape;
 use self::signature::Signature;
+use self::speculation::{Speculation, speculations};
 use crate::bounds::Proved;
 use crate::compiler::{Target, Variant};
-use crate::ir::{ArrayKind, Function, Module, Type, Value};
+use crate::ir::{ArrayKind, Block, Function, Module, Type, Value};
 
 /// One variant of a kernel as OpenCL C, and how to launch it.
 #[derive(Clone, Debug)]
@@ -70,6 +72,9 @@ struct Emitter<'a> {
     /// Whether padding items run the body.
     shares: bool,
     barriers: Barriers,
+    speculations: &'a HashMap<Block, Speculation>,
+    /// The loop whose fast copy is being written.
+    speculating: Option<&'a Speculation>,
     signature: Signature<'a>,
     code: Code,
     /// The number in the name of each value.
@@ -97,6 +102,8 @@ pub(crate) fn emit(module: &Module, proved: &Proved, variant: Variant, target: T
         shape,
         shares: module.shares(),
         barriers: Barriers::new(module),
+        speculations: &speculations(function, proved),
+        speculating: None,
         signature: Signature::new(module, variant),
         code: Code::indented(1),
         numbers: defined()

@@ -132,7 +132,7 @@ impl Emitter<'_> {
     }
 
     /// On a CPU each lane has a total of its own, so that the additions are independent and can be vectorised.
-    fn has_lane_totals(&self) -> bool {
+    pub(super) fn has_lane_totals(&self) -> bool {
         self.shape.deal == Deal::Stretches && self.shape.lanes > 1
     }
 

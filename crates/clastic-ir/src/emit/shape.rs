@@ -12,8 +12,12 @@ const GROUPS_PER_UNIT: u64 = 8;
 const RUN: u64 = 4096;
 const MAX_RUNS: u64 = 1024;
 const CPU_LANES: u32 = 16;
-/// A longer body is not unrolled over several elements.
-const MAX_UNROLLED: usize = 1500;
+/// On a CPU, an item whose body has no loop takes this many elements of a row, in a loop that vectorises without a
+/// mask, and a group takes a few rows.
+const ROW: u32 = 2048;
+const ROWS: u32 = 8;
+/// The most instructions in all the lanes of an unrolled body.
+pub(super) const MAX_UNROLLED: usize = 4000;
 const MAX_REDUCTION_LOCAL_BYTES: u64 = 16 << 10;
 
 /// The sizes to enqueue a kernel with.
@@ -46,6 +50,8 @@ pub(super) struct Shape {
     pub deal: Deal,
     /// Consecutive elements that an item handles together.
     pub lanes: u32,
+    /// Consecutive elements that an item handles one after another, when there is no reduction.
+    pub row: u32,
     /// The most items in a group; with a reduction, exactly as many.
     pub group_items: u32,
     pub rank: usize,
@@ -78,8 +84,13 @@ impl Shape {
         };
         let most = u64::from(GROUP.min(target.max_group))
             .min(MAX_REDUCTION_LOCAL_BYTES / partial_bytes.max(1));
+        let has_rows = target.cpu
+            && partial_bytes == 0
+            && module.group.is_none()
+            && !module.body().has_loops();
         Self {
             deal,
+            row: if has_rows { ROW } else { 1 },
             // The order of a sum must not depend on where its views start, so a reduction keeps its lanes.
             lanes: match deal {
                 _ if !is_element_wise(module) => 1,
@@ -122,6 +133,18 @@ impl Shape {
         );
         let mut side = u64::from(self.group_items);
         let (local, groups) = match self.deal {
+            Deal::Flat if self.row > 1 => ([1; 3], [count.div_ceil(self.row.into()), 1, 1]),
+            Deal::Grid if self.row > 1 => {
+                let rows = side.min(ROWS.into());
+                (
+                    [1, rows, 1],
+                    [
+                        size[0].div_ceil(self.row.into()),
+                        size[1].div_ceil(rows),
+                        size[2],
+                    ],
+                )
+            }
             Deal::Grid => {
                 let local = self
                     .declared
@@ -195,7 +218,7 @@ impl Shape {
 /// Whether an item only computes on its own elements, so that its speed is that of memory.
 fn is_element_wise(module: &Module) -> bool {
     let body = module.body();
-    body.insts().count() <= MAX_UNROLLED
+    body.insts().count() <= MAX_UNROLLED / 4
         && !body.has_loops()
         && body
             .ops()

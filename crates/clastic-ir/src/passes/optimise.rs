@@ -1,7 +1,7 @@
 //! The optimiser: folding, value numbering, and keeping the item's own elements in variables.
 //!
-//! Afterwards each field of an own element is read at most once, at the start, and written at most once, at
-//! the end. That is what forwards values between fused kernels, and what lets the emitter widen the accesses.
+//! Afterwards each field of an own element is read at most once, at the start, and written at most once, outside
+//! every loop. That is what forwards values between fused kernels, and what lets the emitter widen the accesses.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -23,9 +23,9 @@ pub(crate) fn optimise(module: &Module) -> Module {
             .map(|block| 1 + block.params.len() + block.insts.len())
             .sum()
     };
-    let mut current = round(module, true);
+    let mut current = round(module);
     for _ in 1..MAX_ROUNDS {
-        let next = round(&current, false);
+        let next = round(&current);
         if size(&next) >= size(&current) {
             return next;
         }
@@ -34,15 +34,50 @@ pub(crate) fn optimise(module: &Module) -> Module {
     current
 }
 
-/// The first round moves the accesses to own elements to the two ends, and later ones leave them there.
-fn round(module: &Module, is_first: bool) -> Module {
+/// The own fields that are not yet read only at the start, and then written at most once outside every loop.
+fn scattered_fields(module: &Module) -> HashSet<(usize, usize)> {
+    let body = module.body();
+    let (mut outside_loops, mut pending) = (HashSet::new(), vec![body.entry()]);
+    while let Some(block) = pending.pop() {
+        outside_loops.insert(block);
+        pending.extend(body.block_after(block));
+        if let Terminator::If {
+            then, otherwise, ..
+        } = body[block].end
+        {
+            pending.extend([then, otherwise]);
+        }
+    }
+    let (mut written, mut scattered) = (HashSet::new(), HashSet::new());
+    for (block, data) in body.blocks.iter() {
+        for &inst in &data.insts {
+            let (field, is_in_place) = match body[inst].op {
+                Op::Read(param, field) => (
+                    (param, field),
+                    block == body.entry() && !written.contains(&(param, field)),
+                ),
+                Op::Write(param, field) => (
+                    (param, field),
+                    written.insert((param, field)) && outside_loops.contains(&block),
+                ),
+                _ => continue,
+            };
+            scattered
+                .extend((!is_in_place && module.params[field.0].kind.is_own()).then_some(field));
+        }
+    }
+    scattered
+}
+
+fn round(module: &Module) -> Module {
+    let scattered = scattered_fields(module);
     rebuild(module, |b| {
-        let ops = || module.body().ops().filter(|_| is_first);
+        let ops = || module.body().ops();
         let read: HashSet<Op> = ops().filter(|op| matches!(op, Op::Read(..))).collect();
         let mut own = BTreeMap::new();
         for op in ops() {
             if let Op::Read(param, field) | Op::Write(param, field) = op
-                && module.params[param].kind.is_own()
+                && scattered.contains(&(param, field))
             {
                 let own = own.entry((param, field)).or_insert_with(|| {
                     let ty = module.params[param].layout.fields[field].ty;

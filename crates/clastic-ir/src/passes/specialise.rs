@@ -2,61 +2,68 @@
 //!
 //! It works in place, because the rest of the proof refers to the values by id.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use super::prune;
+use super::{incoming, prune};
 use crate::ir::*;
 
 pub(crate) fn specialise(function: &mut Function, true_conditions: &HashSet<Value>) {
-    let truths = [0, 1].map(|bits| function.add_value(Op::Const(bits), Type::Bool, &[]));
-    let mut replaced: HashMap<Value, Value> = true_conditions
-        .iter()
-        .map(|&condition| (condition, truths[1]))
-        .collect();
-    loop {
-        let known = replaced.len();
-        for inst in function.insts().collect::<Vec<_>>() {
-            for arg in &mut function.values[inst].args {
-                *arg = replaced.get(arg).copied().unwrap_or(*arg);
-            }
-            let node = &function[inst];
-            let constant = node
-                .args
-                .iter()
-                .enumerate()
-                .find_map(|(at, &arg)| Some((at, function.constant(arg)?)));
-            let simpler = match (node.op, constant.filter(|_| node.ty == Type::Bool)) {
-                (Op::Unary(Unary::Not), Some((_, bits))) => truths[usize::from(bits == 0)],
-                (Op::Binary(Binary::And), Some((at, 1)))
-                | (Op::Binary(Binary::Or), Some((at, 0))) => node.args[1 - at],
-                (Op::Binary(Binary::And | Binary::Or), Some((at, _))) => node.args[at],
-                _ => continue,
-            };
-            replaced.insert(inst, simpler);
-        }
-        let Function { values, blocks, .. } = function;
-        for block in blocks.values_mut() {
-            let passes = |inst: Value| {
-                matches!(values[inst].op, Op::Check(_))
-                    && values[values[inst].args[0]].op == Op::Const(1)
-            };
-            block.insts.retain(|&inst| !passes(inst));
-            for operand in block.end.operands_mut() {
-                *operand = replaced.get(operand).copied().unwrap_or(*operand);
-            }
-        }
-        let params = |function: &Function| {
-            function
-                .blocks
-                .values()
-                .map(|block| block.params.len())
-                .sum::<usize>()
+    let [no, yes] = [0, 1].map(|bits| function.add_value(Op::Const(bits), Type::Bool, &[]));
+    let possible = possible_truths(function, true_conditions);
+    let settled =
+        |value: &mut Value| match [false, true].map(|truth| possible.contains(&(*value, truth))) {
+            [true, false] => *value = no,
+            [false, true] => *value = yes,
+            _ => {}
         };
-        let before = params(function);
-        prune(function);
-        if replaced.len() == known && params(function) == before {
-            return;
+    let Function { values, blocks, .. } = function;
+    values
+        .values_mut()
+        .flat_map(|node| &mut node.args)
+        .for_each(settled);
+    for block in blocks.values_mut() {
+        block.end.operands_mut().iter_mut().for_each(settled);
+        block.insts.retain(|&inst| {
+            !matches!(values[inst].op, Op::Check(_)) || values[inst].args[0] != yes
+        });
+    }
+    prune(function);
+}
+
+/// The truths that each `bool` can have. It starts from none, so a flag that only keeps itself set is never set.
+fn possible_truths(
+    function: &Function,
+    true_conditions: &HashSet<Value>,
+) -> HashSet<(Value, bool)> {
+    let incoming = incoming(function);
+    let mut possible = HashSet::new();
+    loop {
+        let known = possible.len();
+        for (value, node) in function
+            .values
+            .iter()
+            .filter(|(_, node)| node.ty == Type::Bool)
+        {
+            for truth in [false, true] {
+                let can_be = |arg: &Value| possible.contains(&(*arg, truth));
+                let is_possible = match (node.op, truth) {
+                    _ if true_conditions.contains(&value) => truth,
+                    (Op::Const(bits), _) => bits == u64::from(truth),
+                    (Op::Param, _) => incoming
+                        .get(value)
+                        .is_some_and(|args| args.iter().any(can_be)),
+                    (Op::Unary(Unary::Not), _) => possible.contains(&(node.args[0], !truth)),
+                    (Op::Binary(Binary::And), true) | (Op::Binary(Binary::Or), false) => {
+                        node.args.iter().all(can_be)
+                    }
+                    (Op::Binary(Binary::And | Binary::Or), _) => node.args.iter().any(can_be),
+                    _ => true,
+                };
+                possible.extend(is_possible.then_some((value, truth)));
+            }
         }
-        replaced.clear();
+        if possible.len() == known {
+            return possible;
+        }
     }
 }

@@ -130,7 +130,9 @@ impl Walk<'_> {
                     merge,
                     ..
                 } => {
-                    merge.map(|merge| self.place(merge, Some(BlockUse::Merge))).transpose()?;
+                    merge
+                        .map(|merge| self.place(merge, Some(BlockUse::Merge)))
+                        .transpose()?;
                     for arm in [then, otherwise] {
                         self.place(arm, None)?;
                         ensure!(
@@ -161,7 +163,9 @@ impl Walk<'_> {
                 } => {
                     self.place(header, None)?;
                     self.place(merge, Some(BlockUse::Merge))?;
-                    latch.map(|latch| self.place(latch, Some(BlockUse::ContinueTarget))).transpose()?;
+                    latch
+                        .map(|latch| self.place(latch, Some(BlockUse::ContinueTarget)))
+                        .transpose()?;
                     self.region(
                         header,
                         Targets {

@@ -19,9 +19,11 @@ const SUM: &str = "b0: v0: u32 = read p2  loop b1(0u32) continue b6 merge b7
 
 fn compile(kernel: &Kernel, offset: u64, len: u64, n: Option<u32>) -> Compiled {
     let (compiler, bytes) = (Compiler::new(kernel, GPU), n.map(u32::to_ne_bytes));
-    compiler.compile(compiler.select(&mut Memo::default(), [100, 1, 1], |param| match (param, &bytes) {
-        (2, Some(bytes)) => Actual::Value(bytes),
-        _ => Actual::Buffer { offset, len },
+    compiler.compile(compiler.select(&mut Memo::default(), [100, 1, 1], |param| {
+        match (param, &bytes) {
+            (2, Some(bytes)) => Actual::Value(bytes),
+            _ => Actual::Buffer { offset, len },
+        }
     }))
 }
 
@@ -73,7 +75,8 @@ fn a_proved_loop_has_no_check_and_counts_in_ints() {
                 }
             }
         }
-    "#]].assert_eq(&compile(&kernel(SUM), 0, 10, Some(10)).source);
+    "#]]
+    .assert_eq(&compile(&kernel(SUM), 0, 10, Some(10)).source);
 }
 
 #[test]
@@ -90,7 +93,13 @@ fn a_memo_follows_the_arguments() {
     let (compiler, mut memo) = (Compiler::new(&kernel(SUM), GPU), Memo::default());
     let [a, b, c, d] = [3u32, 11, 7, 12].map(|n| {
         let bytes = n.to_ne_bytes();
-        let actual = |param| if param == 2 { Actual::Value(&bytes) } else { Actual::Buffer { offset: 0, len: 10 } };
+        let actual = |param| {
+            if param == 2 {
+                Actual::Value(&bytes)
+            } else {
+                Actual::Buffer { offset: 0, len: 10 }
+            }
+        };
         compiler.select(&mut memo, [1; 3], actual)
     });
     assert!(a == c && b == d && a != b);
@@ -99,10 +108,14 @@ fn a_memo_follows_the_arguments() {
 #[test]
 fn wide_accesses_need_aligned_views() {
     let kernel = kernel("b0: v0: u32 = read p0  v1: u32 = not(v0)  write p0(v1)  return");
-    let [whole, aligned, misaligned] = [0, 32, 4].map(|offset| compile(&kernel, offset, 100, Some(0)));
+    let [whole, aligned, misaligned] =
+        [0, 32, 4].map(|offset| compile(&kernel, offset, 100, Some(0)));
     assert_eq!(whole.args, [Arg::Buffer(0), Arg::Count]);
     assert_eq!(aligned.args, [Arg::Buffer(0), Arg::Offset(0), Arg::Count]);
-    assert_eq!([whole, aligned, misaligned].map(|compiled| compiled.source.contains("uint4")), [true, true, false]);
+    assert_eq!(
+        [whole, aligned, misaligned].map(|compiled| compiled.source.contains("uint4")),
+        [true, true, false]
+    );
 }
 
 #[test]
@@ -112,15 +125,36 @@ fn consecutive_shares_use_one_pair_of_barriers() {
             "b0: loop b1 continue b2 merge b3  b1: share a0(1u32) {between} share a1(2u32)  jump b2
             b2 continue: jump b1  b3 merge: return"
         );
-        let text = source("group 4 1 1", "array a0 u32 shared  array a1 u32 shared", &body);
-        Kernel::parse(&text).unwrap().emit().matches("barrier(").count()
+        let text = source(
+            "group 4 1 1",
+            "array a0 u32 shared  array a1 u32 shared",
+            &body,
+        );
+        Kernel::parse(&text)
+            .unwrap()
+            .emit()
+            .matches("barrier(")
+            .count()
     };
-    assert_eq!((barriers(""), barriers("v0: u32 = load a0(0u64)  check s0(false, 0u64, 0u64)  v1: u64 = cast(v0)  check s0(false, v1, v1)")), (2, 4));
+    assert_eq!(
+        (
+            barriers(""),
+            barriers(
+                "v0: u32 = load a0(0u64)  check s0(false, 0u64, 0u64)  v1: u64 = cast(v0)  check s0(false, v1, v1)"
+            )
+        ),
+        (2, 4)
+    );
 }
 
 #[test]
 fn names_cannot_become_code() {
-    let text = source("", "", "b0: write p0(1u32) return").replace("\"out\"", "\"x); /* é \\u{a}#if\"").replace("\"k\"", "\"local\"");
+    let text = source("", "", "b0: write p0(1u32) return")
+        .replace("\"out\"", "\"x); /* é \\u{a}#if\"")
+        .replace("\"k\"", "\"local\"");
     let c = Kernel::parse(&text).unwrap().emit();
-    assert!(c.contains("kernel void k_local(") && c.contains(" p0_x__________if,"), "{c}");
+    assert!(
+        c.contains("kernel void k_local(") && c.contains(" p0_x__________if,"),
+        "{c}"
+    );
 }

@@ -20,9 +20,16 @@ fn search(after: &str) -> String {
 
 #[test]
 fn a_faulting_item_leaves_its_loop_with_what_it_has() {
-    let ([out, ..], fault) = run(&kernel(&search("write p0(v9) return")), 1, [&[0], &[3, 4], &[0]]);
+    let ([out, ..], fault) = run(
+        &kernel(&search("write p0(v9) return")),
+        1,
+        [&[0], &[3, 4], &[0]],
+    );
     assert_eq!(out, [7]);
-    assert_eq!(fault.unwrap().to_string(), "kernel `k`: index 2 is out of bounds for `table`, whose length is 2");
+    assert_eq!(
+        fault.unwrap().to_string(),
+        "kernel `k`: index 2 is out of bounds for `table`, whose length is 2"
+    );
 }
 
 #[test]
@@ -30,8 +37,13 @@ fn a_group_leaves_together_a_loop_that_a_barrier_depends_on() {
     let after = "v10: bool = gt(v9, 0u32)  if v10 then b6 else b7 merge b8
         b6: share a0(v9)  v11: u32 = load a0(1u64)  write p0(v11)  jump b8  b7: jump b8  b8 merge: return";
     // Only some items fail this first check.
-    let before = "b20: v20: u64 = index  v21: bool = lt(v20, 1u64)  check s0(v21, v20, 1u64)  jump b0";
-    let text = source("group 2 1 1", "array a0 u32 shared", &format!("{before} {}", search(after)));
+    let before =
+        "b20: v20: u64 = index  v21: bool = lt(v20, 1u64)  check s0(v21, v20, 1u64)  jump b0";
+    let text = source(
+        "group 2 1 1",
+        "array a0 u32 shared",
+        &format!("{before} {}", search(after)),
+    );
     let ([out, ..], fault) = run(&Kernel::parse(&text).unwrap(), 2, [&[0, 0], &[3, 4], &[0]]);
     assert_eq!((out, fault.is_some()), (vec![7, 7], true));
 }
@@ -51,7 +63,10 @@ fn a_padding_item_reads_zero_and_its_fault_is_dropped() {
 fn a_record_is_decoded_only_if_it_names_a_site() {
     let compiler = Compiler::new(&kernel("b0: return"), GPU);
     let fault = compiler.decode(&[7, 1, 5, 1, 40, 0, 0, 0]).unwrap();
-    assert_eq!((fault.kind, &*fault.subject, fault.index, fault.length), (FaultKind::Bounds, "table", (1 << 32) + 5, 40));
+    assert_eq!(
+        (fault.kind, &*fault.subject, fault.index, fault.length),
+        (FaultKind::Bounds, "table", (1 << 32) + 5, 40)
+    );
     assert_eq!(compiler.decode(&[0; 8]), None);
     assert_eq!(compiler.decode(&[7, 2, 0, 0, 0, 0, 0, 0]), None);
 }

@@ -300,6 +300,10 @@ impl<'a> Generator<'a> {
             (3 | 4, Some(depth), false) => {
                 self.count(|this, label| this.block(depth, Some((label, true))))
             }
+            (14, _, false) => self.count(|this, _| {
+                let value = this.load();
+                this.mix(value);
+            }),
             (5, ..) if !self.labels.is_empty() => {
                 let (cond, (label, repeats)) = (self.condition(1), self.random.pick(&self.labels));
                 self.b.begin_if(cond);

@@ -12,7 +12,11 @@ mod verify;
 use clastic_ir::Kernel;
 use clastic_ir::internal::{Fault, Target};
 
-const GPU: Target = Target { cpu: false, compute_units: 4, max_group: 256 };
+const GPU: Target = Target {
+    cpu: false,
+    compute_units: 4,
+    max_group: 256,
+};
 const STEPS: u64 = 50_000_000;
 
 /// The text of a kernel with an output `p0`, a slice `p1`, a value `p2` and this body.
@@ -33,8 +37,28 @@ fn kernel(body: &str) -> Kernel {
 }
 
 /// Interprets a kernel whose elements are all `u32`.
-fn run<const N: usize>(kernel: &Kernel, size: u64, args: [&[u32]; N]) -> ([Vec<u32>; N], Option<Fault>) {
-    let mut bytes = args.map(|words| words.iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<u8>>());
+fn run<const N: usize>(
+    kernel: &Kernel,
+    size: u64,
+    args: [&[u32]; N],
+) -> ([Vec<u32>; N], Option<Fault>) {
+    let mut bytes = args.map(|words| {
+        words
+            .iter()
+            .flat_map(|word| word.to_ne_bytes())
+            .collect::<Vec<u8>>()
+    });
     let fault = kernel.interpret([size, 1, 1], &mut bytes, 100_000).unwrap();
-    (bytes.map(|bytes| bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect()), fault)
+    (
+        bytes.map(|bytes| {
+            bytes
+                .as_chunks()
+                .0
+                .iter()
+                .copied()
+                .map(u32::from_ne_bytes)
+                .collect()
+        }),
+        fault,
+    )
 }

@@ -13,17 +13,30 @@ fn check(declarations: &str, body: &str, message: &str) -> Error {
 
 const SHARED: &str = "array a0 u32 shared";
 /// `v1` differs between items, and `v3` does not.
-const CONDITIONS: &str = "b0: v0: u64 = local_id 0  v1: bool = eq(v0, 0u64)  v2: u32 = read p2  v3: bool = eq(v2, 0u32)";
+const CONDITIONS: &str =
+    "b0: v0: u64 = local_id 0  v1: bool = eq(v0, 0u64)  v2: u32 = read p2  v3: bool = eq(v2, 0u32)";
 
 #[test]
 fn a_merge_must_be_marked() {
-    check("", "b0: if true then b1 else b2 merge b3  b1: jump b3  b2: jump b3  b3: return", "b3 must be marked `merge`");
-    check("", "b0: loop b1 merge b2  b1: jump b2  b2 continue: return", "b2 must be marked `merge`");
+    check(
+        "",
+        "b0: if true then b1 else b2 merge b3  b1: jump b3  b2: jump b3  b3: return",
+        "b3 must be marked `merge`",
+    );
+    check(
+        "",
+        "b0: loop b1 merge b2  b1: jump b2  b2 continue: return",
+        "b2 must be marked `merge`",
+    );
 }
 
 #[test]
 fn a_latch_must_be_marked_and_hold_only_arithmetic() {
-    let with = |latch| format!("b0: loop b1 continue b2 merge b3  b1: jump b2  b2 {latch} jump b1  b3 merge: return");
+    let with = |latch| {
+        format!(
+            "b0: loop b1 continue b2 merge b3  b1: jump b2  b2 {latch} jump b1  b3 merge: return"
+        )
+    };
     check("", &with("merge:"), "b2 must be marked `continue`");
     check("", &with("continue: write p0(1u32)"), "only arithmetic");
 }
@@ -41,12 +54,17 @@ fn a_cycle_needs_a_loop() {
 
 #[test]
 fn a_return_cannot_skip_what_follows_a_construct() {
-    check("", "b0: if true then b1 else b2 merge b3  b1: return  b2: jump b3  b3 merge: return", "returns from inside");
+    check(
+        "",
+        "b0: if true then b1 else b2 merge b3  b1: return  b2: jump b3  b3 merge: return",
+        "returns from inside",
+    );
 }
 
 #[test]
 fn a_value_does_not_outlive_its_construct() {
-    let body = "b0: loop b1 merge b2  b1: v0: u32 = read p2  jump b2  b2 merge: write p0(v0) return";
+    let body =
+        "b0: loop b1 merge b2  b1: v0: u32 = read p2  jump b2  b2 merge: write p0(v0) return";
     check("", body, "not in scope");
 }
 
@@ -87,7 +105,11 @@ fn an_element_stays_within_its_bytes() {
 
 #[test]
 fn private_memory_is_limited() {
-    check("array a0 u64 private 4294967295", "b0: return", "the limit is 16384");
+    check(
+        "array a0 u64 private 4294967295",
+        "b0: return",
+        "the limit is 16384",
+    );
 }
 
 #[test]
@@ -99,14 +121,25 @@ fn share_needs_a_group() {
 /// `body` verifies when `COND` is uniform, and is refused when it is not.
 #[track_caller]
 fn check_divergence(body: &str) {
-    Kernel::parse(&source("group 4 1 1", SHARED, &format!("{CONDITIONS} {}", body.replace("COND", "v3")))).unwrap();
-    let error = check(SHARED, &format!("{CONDITIONS} {}", body.replace("COND", "v1")), "divergent control flow");
+    Kernel::parse(&source(
+        "group 4 1 1",
+        SHARED,
+        &format!("{CONDITIONS} {}", body.replace("COND", "v3")),
+    ))
+    .unwrap();
+    let error = check(
+        SHARED,
+        &format!("{CONDITIONS} {}", body.replace("COND", "v1")),
+        "divergent control flow",
+    );
     assert_eq!(error.tag(), Some(9));
 }
 
 #[test]
 fn share_is_refused_in_a_divergent_arm() {
-    check_divergence("if COND then b1 else b2 merge b3  b1: share a0 tag 9 (1u32) jump b3  b2: jump b3  b3 merge: return");
+    check_divergence(
+        "if COND then b1 else b2 merge b3  b1: share a0 tag 9 (1u32) jump b3  b2: jump b3  b3 merge: return",
+    );
 }
 
 #[test]
@@ -137,12 +170,20 @@ fn a_constant_chosen_by_a_divergent_branch_is_divergent() {
 fn items_meet_again_at_a_latch() {
     let body = "loop b1 continue b4 merge b5  b1: share a0(1u32)  if v3 then b2 else b3  b2: jump b5
         b3: if v1 then b6 else b7  b6: jump b4  b7: write p0(1u32) jump b4  b4 continue: jump b1  b5 merge: return";
-    Kernel::parse(&source("group 4 1 1", SHARED, &format!("{CONDITIONS} {body}"))).unwrap();
+    Kernel::parse(&source(
+        "group 4 1 1",
+        SHARED,
+        &format!("{CONDITIONS} {body}"),
+    ))
+    .unwrap();
 }
 
 #[test]
 fn what_an_earlier_round_shared_cannot_be_read() {
     let body = "b0: loop b1 continue b2 merge b3  b1: v0: u32 = load a0(0u64)  share a0 tag 4 (v0)  jump b2
         b2 continue: jump b1  b3 merge: return";
-    assert_eq!(check(SHARED, body, "lives across another execution").tag(), Some(4));
+    assert_eq!(
+        check(SHARED, body, "lives across another execution").tag(),
+        Some(4)
+    );
 }
