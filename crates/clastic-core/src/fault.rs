@@ -11,8 +11,8 @@ use smallvec::SmallVec;
 
 use crate::lock::Mutex;
 use crate::memory::{Allocation, Region, enqueue_fill};
-use crate::order::{Command, Mode, Stream};
-use crate::{Error, Event, Queue, Result, call};
+use crate::order::{Command, Mode};
+use crate::{Error, Event, Pinned, Queue, Result, call};
 
 /// A fault record: all zero when nothing has faulted.
 pub type FaultWords = [u32; 8];
@@ -23,6 +23,28 @@ pub struct FaultLog {
     decode: Box<dyn Fn(&FaultWords) -> Error + Send + Sync>,
     /// The watch that new launches join. The lock is held from there until the launch is enqueued.
     open: Mutex<Weak<Watch>>,
+    spares: Arc<Spares>,
+}
+
+/// Places on the host to copy records to, kept by the context. They are pinned because NVIDIA's driver takes ten times
+/// as long to copy to ordinary memory without blocking.
+#[derive(Default)]
+struct Spares(Mutex<Vec<Pinned<FaultWords>>>);
+
+impl Spares {
+    const KEPT: usize = 16;
+
+    fn take(&self, queue: &Queue) -> Result<Pinned<FaultWords>> {
+        let spare = self.0.lock().pop();
+        spare.map_or_else(|| Pinned::zeros(queue, 1), Ok)
+    }
+
+    fn put(&self, place: Pinned<FaultWords>) {
+        let mut spares = self.0.lock();
+        if spares.len() < Self::KEPT {
+            spares.push(place);
+        }
+    }
 }
 
 impl FaultLog {
@@ -36,6 +58,7 @@ impl FaultLog {
             record,
             decode: Box::new(decode),
             open: Mutex::default(),
+            spares: queue.context().extension(),
         }))
     }
 
@@ -68,8 +91,8 @@ pub struct Watch {
 
 enum State {
     Open,
-    /// The record is being copied into the vector, which may be looked at once the event is complete.
-    Reading(Event, Vec<u32>),
+    /// The record is being copied to the host, which may be looked at once the event is complete.
+    Reading(Event, Pinned<FaultWords>),
     Reported,
 }
 
@@ -94,18 +117,25 @@ impl Watch {
     fn is_spent(&self) -> bool {
         match &*self.state.lock() {
             State::Open => false,
-            State::Reading(event, words) => event.is_complete().unwrap_or(false) && words[0] == 0,
+            State::Reading(event, words) => {
+                event.is_complete().unwrap_or(false) && words[0][0] == 0
+            }
             State::Reported => true,
         }
     }
 
-    fn collect(self: &Arc<Self>, stream: &Arc<Stream>) -> Result<()> {
-        let mut open = self.log.open.lock();
-        if open.as_ptr() != Arc::as_ptr(self) {
+    fn collect(self: &Arc<Self>, queue: &Queue) -> Result<()> {
+        if !matches!(*self.state.lock(), State::Open) {
             return Ok(());
         }
-        let record = self.log.record();
-        let mut words = FaultWords::default().to_vec();
+        let mut words = self.log.spares.take(queue)?;
+        let mut open = self.log.open.lock();
+        if open.as_ptr() != Arc::as_ptr(self) {
+            drop(open);
+            self.log.spares.put(words);
+            return Ok(());
+        }
+        let (stream, record) = (queue.stream(), self.log.record());
         let to = words.as_mut_ptr().cast();
         let read = stream.submit_for_event(
             Command::new("read faults"),
@@ -148,13 +178,15 @@ impl Watch {
         };
         event.wait_until_over()?;
         let state = mem::replace(&mut *self.state.lock(), State::Reported);
-        match state {
-            State::Reading(_, words) if words[0] != 0 => {
-                Err((self.log.decode)(&std::array::from_fn(|index| {
-                    words[index]
-                })))
-            }
-            _ => Ok(()),
+        let State::Reading(_, place) = state else {
+            return Ok(());
+        };
+        let words = place[0];
+        self.log.spares.put(place);
+        if words[0] == 0 {
+            Ok(())
+        } else {
+            Err((self.log.decode)(&words))
         }
     }
 }
@@ -162,7 +194,10 @@ impl Watch {
 impl Drop for Watch {
     fn drop(&mut self) {
         if let State::Reading(event, words) = mem::replace(self.state.get_mut(), State::Reported) {
-            event.keep_alive(words);
+            match event.is_complete() {
+                Ok(true) => self.log.spares.put(words),
+                _ => event.keep_alive(words),
+            }
         }
     }
 }
@@ -185,8 +220,7 @@ impl Watches {
             take(&mut allocation.record().watches);
         }
         take(&mut queue.watches().lock());
-        all.iter()
-            .try_for_each(|watch| watch.collect(queue.stream()))?;
+        all.iter().try_for_each(|watch| watch.collect(queue))?;
         Ok(Self(all))
     }
 

@@ -172,13 +172,12 @@ fn a_map_shuts_out_what_would_race_with_it() -> Result<()> {
 
 #[test]
 fn the_drivers_own_flags_and_properties_reach_it() -> Result<()> {
-    use clastic::{BufferFlagsInfo as Flags, sys};
-    let property = [sys::CL_CONTEXT_INTEROP_USER_SYNC, 0];
-    // SAFETY: the property takes a boolean.
-    let context = unsafe { Context::with_properties(&[Device::best()?], &[property]) }?;
-    assert_eq!(context.properties()?[2..], [property[0], 0, 0]);
+    use clastic::BufferFlagsInfo as Flags;
+    // SAFETY: no driver knows the property, so its value means nothing.
+    let unknown = unsafe { Context::with_properties(&[Device::best()?], &[[0x7fff_0001, 1]]) };
+    refused(unknown, &["clCreateContext"]);
 
-    let queue = Queue::new(&context)?;
+    let queue = queue()?;
     // SAFETY: no kernel uses the buffers.
     let make = |flags| unsafe { Buffer::<u32>::zeros_with_flags(&queue, 2, flags) };
     let x = make(Flags::READ_ONLY | Flags::HOST_READ_ONLY)?;
