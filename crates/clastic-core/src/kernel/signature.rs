@@ -52,7 +52,11 @@ impl Signature {
                 },
             )
             .collect::<Result<_>>()?;
-        let attributes = optional(get(kernel, sys::CL_KERNEL_ATTRIBUTES))?;
+        // Oclgrind answers with stray bytes.
+        let attributes =
+            optional(get::<String>(kernel, sys::CL_KERNEL_ATTRIBUTES))?.filter(|text| {
+                text.contains('(') && text.chars().all(|c| c == ' ' || c.is_ascii_graphic())
+            });
         Ok(Self::new(
             symbol,
             attributes.unwrap_or_default(),

@@ -83,21 +83,21 @@ impl Prober<'_> {
         if types.is_empty() {
             return Ok(());
         }
-        let raw = self.compiler.load_source(&self.source(types))?;
-        match self.compiler.build(&raw, self.options) {
-            // A type with no size, such as a struct that is only declared, stays unverified.
-            Err(Error::Build { .. }) if types.len() == 1 => return Ok(()),
-            Err(Error::Build { .. }) => {
-                return types
-                    .chunks(types.len().div_ceil(2))
-                    .try_for_each(|half| self.resolve(half, resolved));
-            }
-            built => built?,
+        let mut program = self.build(types, &self.builtins)?;
+        if program.is_none() && types.len() > 1 {
+            return types
+                .chunks(types.len().div_ceil(2))
+                .try_for_each(|half| self.resolve(half, resolved));
         }
-        let answers = self.run(
-            &self.compiler.executable(raw, Origin::Plain, None),
-            types.len(),
-        )?;
+        // A compiler that cannot compare types may still give the size.
+        if program.is_none() {
+            program = self.build(types, &[])?;
+        }
+        // A type with no size, such as a struct that is only declared, stays unverified.
+        let Some(program) = program else {
+            return Ok(());
+        };
+        let answers = self.run(&program, types.len())?;
         for (name, [size, builtin]) in types.iter().zip(answers) {
             let resolution = match self.builtins.get(builtin as usize) {
                 Some(builtin) => Resolution::Alias(builtin.clone()),
@@ -108,7 +108,17 @@ impl Prober<'_> {
         Ok(())
     }
 
-    fn source(&self, types: &[String]) -> String {
+    /// `None` if the compiler refuses the probe.
+    fn build(&self, types: &[String], builtins: &[String]) -> Result<Option<Program>> {
+        let raw = self.compiler.load_source(&self.source(types, builtins))?;
+        match self.compiler.build(&raw, self.options) {
+            Ok(()) => Ok(Some(self.compiler.executable(raw, Origin::Plain, None))),
+            Err(Error::Build { .. }) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn source(&self, types: &[String], builtins: &[String]) -> String {
         let mut source = format!(
             "{}\n#line 1 \"<probe>\"\nkernel void {PROBE}(global uint *__answers) {{\n",
             self.text
@@ -120,7 +130,7 @@ impl Prober<'_> {
         for (index, name) in types.iter().enumerate() {
             let builtin_at = 2 * index + 1;
             source += &format!("__answers[{builtin_at}] = ~0u;\n#ifdef __clang__\n");
-            for (number, builtin) in self.builtins.iter().enumerate() {
+            for (number, builtin) in builtins.iter().enumerate() {
                 let like_an_enum = match &**builtin {
                     "int" => format!(" && __SAME({name}, enum __signed_enum)"),
                     "uint" => format!(" && __SAME({name}, enum __unsigned_enum)"),

@@ -6,31 +6,40 @@ use clastic::{BuildOption, FPConfig, Version};
 use crate::fixture::{Fixture, assert_mentions, log_of};
 
 #[test]
-fn typed_options_reach_the_compiler() -> Result<()> {
+fn the_standard_can_be_chosen() -> Result<()> {
     let fixture = Fixture::new()?;
+    let version = fixture
+        .builder()
+        .source("#define VALUE __OPENCL_C_VERSION__");
+    let standard = |major, minor| {
+        version
+            .clone()
+            .option(BuildOption::Standard(Version::new(major, minor)))
+    };
+    assert_eq!(fixture.value(standard(1, 2))?, 120);
+    if fixture.device.version()? >= Version::new(3, 0) {
+        assert_eq!(fixture.value(standard(3, 0))?, 300);
+    }
+    assert!(matches!(
+        standard(9, 0).build(),
+        Err(Error::Unsupported { .. })
+    ));
+    Ok(())
+}
+
+#[test]
+fn maths_options_reach_the_compiler() -> Result<()> {
+    let fixture = Fixture::new()?;
+    if fixture.is_on("Oclgrind") {
+        println!("Oclgrind ignores the maths options");
+        return Ok(());
+    }
     let literal = fixture.builder().source("#define VALUE sizeof(1.0)");
     assert_eq!(
         fixture.value(literal.option(BuildOption::SinglePrecisionConstant))?,
         4
     );
 
-    let version = fixture
-        .builder()
-        .source("#define VALUE __OPENCL_C_VERSION__");
-    assert_eq!(
-        fixture.value(version.option(BuildOption::Standard(Version::new(1, 2))))?,
-        120
-    );
-    Ok(())
-}
-
-#[test]
-fn fast_maths_is_announced_to_the_source() -> Result<()> {
-    let fixture = Fixture::new()?;
-    if fixture.is_on("Oclgrind") {
-        println!("Oclgrind ignores fast maths");
-        return Ok(());
-    }
     let fast = fixture
         .builder()
         .source("#ifdef __FAST_RELAXED_MATH__\n#define VALUE 2\n#else\n#define VALUE 1\n#endif");

@@ -73,3 +73,13 @@ fn nothing_that_fits_is_refused() -> Result<()> {
     assert_mentions(refusal.unwrap_err(), &["`count`", "i32"]);
     Ok(())
 }
+
+#[test]
+fn a_compiler_that_cannot_compare_types_still_gives_sizes() -> Result<()> {
+    let fixture = Fixture::new()?;
+    let source = "#define __builtin_types_compatible_p unknown_here\ntypedef float real; kernel void put(global real *x) { *x = 2; }";
+    let program = verified(&fixture, source)?;
+    assert_eq!(fixture.put::<i32>(&program)?, 2f32.to_bits() as i32);
+    assert_mentions(fixture.put::<f64>(&program).unwrap_err(), &["real", "f64"]);
+    Ok(())
+}
