@@ -1,11 +1,14 @@
 //! Everything that the driver says of a kernel's declaration, asked once.
 
 use std::ffi::CString;
+use std::ptr;
 
 use super::info::{RawArgument, RawKernel};
+use super::parameter::ParameterKind;
 use super::{Declaration, Parameter, Resolution};
+use crate::error::unsupported;
 use crate::info::get;
-use crate::{Program, Result, sys};
+use crate::{Device, Program, Result, call, sys};
 
 /// What PoCL puts before any name that a built-in function also has, such as `mix` or `step`.
 pub(crate) const RENAMED: &str = "_cl_";
@@ -13,6 +16,11 @@ pub(crate) const RENAMED: &str = "_cl_";
 /// A name from the driver, as the source has it.
 pub(crate) fn as_written(name: &str) -> &str {
     name.strip_prefix(RENAMED).unwrap_or(name)
+}
+
+/// Whether `device` needs the workarounds for PoCL.
+pub(crate) fn is_pocl(device: &Device) -> Result<bool> {
+    Ok(device.platform()?.name()? == "Portable Computing Language")
 }
 
 #[derive(Clone, Debug)]
@@ -41,7 +49,7 @@ impl Signature {
             true => Resolution::Unverifiable,
             false => Resolution::AsWritten,
         };
-        let parameters = (0..get(kernel, sys::CL_KERNEL_NUM_ARGS)?)
+        let parameters: Vec<_> = (0..get(kernel, sys::CL_KERNEL_NUM_ARGS)?)
             .map(
                 |index| match optional(declaration(&RawArgument { kernel, index }))? {
                     Some(declaration) => Ok(Parameter::new(declaration, resolution.clone())),
@@ -52,6 +60,19 @@ impl Signature {
                 },
             )
             .collect::<Result<_>>()?;
+        for (index, parameter) in (0..).zip(&parameters) {
+            if is_taken_for_buffer(kernel, index, parameter, program)? {
+                let what = format!(
+                    "a typedef of an image or sampler in kernel `{}` (`{parameter}`)",
+                    as_written(&symbol.to_string_lossy())
+                );
+                return Err(unsupported(
+                    what,
+                    program.devices()[0].to_string(),
+                    "the type written out, since PoCL would pass the argument as a buffer",
+                ));
+            }
+        }
         // Oclgrind answers with stray bytes.
         let attributes =
             optional(get::<String>(kernel, sys::CL_KERNEL_ATTRIBUTES))?.filter(|text| {
@@ -63,6 +84,34 @@ impl Signature {
             parameters,
         ))
     }
+}
+
+/// PoCL knows images and samplers by their types' names alone. It takes one behind a typedef for a buffer, and then
+/// crashes or computes nonsense. That shows in its accepting a null argument, as only a buffer parameter may.
+fn is_taken_for_buffer(
+    kernel: &RawKernel,
+    index: u32,
+    parameter: &Parameter,
+    program: &Program,
+) -> Result<bool> {
+    let may_be_typedef = match parameter.kind() {
+        ParameterKind::Value => parameter.unverified_type().is_some(),
+        ParameterKind::Image { object_type, .. } => object_type.is_none(),
+        _ => false,
+    };
+    if !may_be_typedef || program.has_spirv() || !is_pocl(&program.devices()[0])? {
+        return Ok(false);
+    }
+    // SAFETY: the kernel has not been launched through us yet, and the driver reads nothing from a null value.
+    Ok(unsafe {
+        call!(clSetKernelArg(
+            kernel.0.raw(),
+            index,
+            size_of::<sys::cl_mem>(),
+            ptr::null()
+        ))
+    }
+    .is_ok())
 }
 
 fn declaration(argument: &RawArgument) -> Result<Declaration> {

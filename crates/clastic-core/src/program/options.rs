@@ -4,6 +4,7 @@ use std::ffi::CString;
 
 use super::source::{Define, Sources};
 use crate::error::invalid;
+use crate::kernel::is_pocl;
 use crate::{Device, FPConfig, Result, Version};
 
 /// An option that the specification defines, for [`ProgramBuilder::option`](crate::ProgramBuilder::option).
@@ -170,7 +171,7 @@ impl Options {
             )
         });
         // It is no linker option, but PoCL forgets the arguments without it.
-        let is_pocl = device.platform()?.name()? == "Portable Computing Language";
+        let is_pocl = is_pocl(device)?;
         Ok(join(
             is_pocl
                 .then(|| ARG_INFO.to_owned())

@@ -1,7 +1,10 @@
 //! What the driver says of parameters, and that no legal signature is refused.
 
 use clastic::prelude::*;
-use clastic::{ArgAccessQualifier, ArgAddressQualifier, ArgTypeQualifier};
+use clastic::{
+    ArgAccessQualifier, ArgAddressQualifier, ArgTypeQualifier, ChannelOrder, ChannelType,
+    ImageFormat,
+};
 
 use crate::fixture::{Fixture, assert_mentions};
 
@@ -107,34 +110,50 @@ fn names_of_built_in_functions_stay_as_written() -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn typedefs_of_images_and_samplers_take_them() -> Result<()> {
-    use clastic::{ChannelOrder, ChannelType, Image, ImageFormat, Sampler};
-
-    let fixture = Fixture::new()?;
-    let source = "typedef read_only image2d_t Picture; typedef sampler_t Lens;
-        kernel void look(global uint *out, Picture picture, Lens lens) { *out = read_imageui(picture, lens, (int2)(0)).y; }";
+/// Builds `look` with these parameter types, with or without `verify_types`, and has it read one pixel.
+fn look(fixture: &Fixture, image_type: &str, sampler_type: &str, verify: bool) -> Result<u32> {
+    let source = format!(
+        "typedef read_only image2d_t Picture; typedef sampler_t Lens;
+        kernel void look(global uint *out, {image_type} picture, {sampler_type} lens) {{
+            *out = read_imageui(picture, lens, (int2)(0)).y;
+        }}"
+    );
+    let kernel = fixture
+        .builder()
+        .source(source)
+        .verify_types(verify)
+        .build()?
+        .kernel("look")?;
     let queue = &fixture.queue;
     let mut out = Buffer::<u32>::zeros(queue, 1)?;
-    let mut image = Image::zeros(
-        queue,
-        ImageFormat::new(ChannelOrder::RGBA, ChannelType::UNSIGNED_INT8),
-        [1, 1],
-    )?;
-    queue.write_image(&mut image, &[1u8, 2, 3, 4])?;
+    let format = ImageFormat::new(ChannelOrder::RGBA, ChannelType::UNSIGNED_INT8);
+    let image = Image::from_slice(queue, format, [1, 1], &[1u8, 2, 3, 4])?;
     let sampler = Sampler::builder(&fixture.context)
         .normalized_coords(false)
         .build()?;
-    for verify in [false, true] {
-        let kernel = fixture
-            .builder()
-            .source(source)
-            .verify_types(verify)
-            .build()?
-            .kernel("look")?;
-        // SAFETY: one item, one element, one pixel.
-        unsafe { queue.launch(&kernel, 1, (&mut out, &image, &sampler)) }?;
-        assert_eq!(queue.read_vec(&out)?, [2]);
+    // SAFETY: one item, one element, one pixel.
+    unsafe { queue.launch(&kernel, 1, (&mut out, &image, &sampler)) }?;
+    Ok(queue.read_vec(&out)?[0])
+}
+
+#[test]
+fn typedefs_of_images_and_samplers_work_unless_the_driver_mistakes_them() -> Result<()> {
+    let fixture = Fixture::new()?;
+    assert_eq!(
+        look(&fixture, "read_only image2d_t", "sampler_t", false)?,
+        2
+    );
+    for (image_type, sampler_type, culprit) in [
+        ("Picture", "sampler_t", "Picture picture"),
+        ("read_only image2d_t", "Lens", "Lens lens"),
+    ] {
+        for verify in [false, true] {
+            let outcome = look(&fixture, image_type, sampler_type, verify);
+            match fixture.is_on("Portable Computing Language") {
+                true => assert_mentions(outcome.unwrap_err(), &["`look`", culprit, "written out"]),
+                false => assert_eq!(outcome?, 2),
+            }
+        }
     }
     Ok(())
 }
