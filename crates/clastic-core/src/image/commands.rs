@@ -1,13 +1,14 @@
 //! Reading, writing and filling images.
 
 use std::ffi::c_void;
+use std::ops::DerefMut;
 
 use super::view::Place;
 use super::{AsImageView, AsImageViewMut, Color, Image, ImageView, copy};
 use crate::fault::Watches;
 use crate::memory::enqueue_copy;
 use crate::order::{Command, Enqueue, Mode};
-use crate::{DeviceCopy, Event, Queue, Result, Uint4, call, sys};
+use crate::{DeviceCopy, Event, HostMemory, Queue, Refused, Result, Transfer, Uint4, call, sys};
 
 impl Queue {
     /// Copies `from`, which must have exactly the bytes of the pixels, into `to`.
@@ -39,6 +40,34 @@ impl Queue {
         let mut pixels = vec![unsafe { std::mem::zeroed() }; from.count::<T>(from.byte_len())?];
         self.read_image(&from, &mut pixels)?;
         Ok(pixels)
+    }
+
+    /// Starts [`write_image`](Self::write_image). The transfer gives `from` back when it has finished.
+    pub fn write_image_async<T: DeviceCopy, H: HostMemory + DerefMut<Target = [T]>>(
+        &self,
+        to: &mut impl AsImageViewMut,
+        from: H,
+    ) -> Result<Transfer<H>, Refused<H>> {
+        let to = to.as_image_view();
+        let started = to.check_len::<T>(from.len()).and_then(|()| {
+            // SAFETY: `from` has the view's bytes, and the transfer holds it until the event is over.
+            unsafe { self.start_image_write(to, from.as_ptr().cast()) }
+        });
+        Transfer::new(started, from)
+    }
+
+    /// Starts [`read_image`](Self::read_image). The transfer gives `to` back when it has finished.
+    pub fn read_image_async<T: DeviceCopy, H: HostMemory + DerefMut<Target = [T]>>(
+        &self,
+        from: &impl AsImageView,
+        mut to: H,
+    ) -> Result<Transfer<H>, Refused<H>> {
+        let from = from.as_image_view();
+        let started = from.check_len::<T>(to.len()).and_then(|()| {
+            // SAFETY: `to` has the view's bytes, and the transfer holds it until the event is over.
+            unsafe { self.start_image_read(from, to.as_mut_ptr().cast()) }
+        });
+        Transfer::new(started, to)
     }
 
     /// Sets every pixel of `to` to `color`. The host does not wait.

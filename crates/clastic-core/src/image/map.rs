@@ -22,6 +22,8 @@ pub struct ImageMap<'a, T> {
     start: *mut u8,
     /// The bytes from one pixel to the next along the second and third coordinates.
     pitches: [usize; 2],
+    /// The bytes from `start` to the view's first row.
+    skipped: usize,
     row_len: usize,
     write: bool,
     element: PhantomData<T>,
@@ -67,6 +69,7 @@ impl<'a, T: DeviceCopy> ImageMap<'a, T> {
             view,
             start: ptr::null_mut(),
             pitches: [0; 2],
+            skipped: 0,
             row_len,
             write,
             element: PhantomData,
@@ -84,6 +87,15 @@ impl<'a, T: DeviceCopy> ImageMap<'a, T> {
             sys::CL_MAP_READ
         };
 
+        // Rusticl 22 ignores the first layer of a 1D array's map, so those are mapped from layer zero.
+        let is_1d_array = image.shape.kind() == MemObjectType::IMAGE1D_ARRAY;
+        let mut mapped = view;
+        let skipped_rows = if is_1d_array {
+            mem::take(&mut mapped.origin[1])
+        } else {
+            0
+        };
+        mapped.size[1] += skipped_rows;
         let (mut row, mut plane) = (0, 0);
         let event = queue.stream().submit_for_event(
             Command::new("map image"),
@@ -91,13 +103,13 @@ impl<'a, T: DeviceCopy> ImageMap<'a, T> {
             |at| {
                 let (queue, size, count, list) = (
                     at.queue,
-                    view.size.as_ptr(),
+                    mapped.size.as_ptr(),
                     at.wait_count(),
                     at.wait_list(),
                 );
                 // SAFETY: `submit` supplies `at`, and a view lies within its image.
                 let start = unsafe {
-                    match view.place() {
+                    match mapped.place() {
                         Place::Image(raw, origin) => create!(clEnqueueMapImage(
                             queue,
                             raw,
@@ -123,12 +135,9 @@ impl<'a, T: DeviceCopy> ImageMap<'a, T> {
         event.wait()?;
         watches.report()?;
 
-        let [_, rows, planes] = view.size;
-        let row = if image.shape.kind() == MemObjectType::IMAGE1D_ARRAY {
-            plane
-        } else {
-            row
-        };
+        let [_, rows, planes] = mapped.size;
+        let row = if is_1d_array { plane } else { row };
+        map.skipped = skipped_rows * row;
         map.pitches = [
             if rows > 1 { row } else { 0 },
             if planes > 1 { plane } else { 0 },
@@ -166,7 +175,8 @@ impl<'a, T: DeviceCopy> ImageMap<'a, T> {
 
     fn row_start(&self, number: usize) -> Option<*mut T> {
         let [_, rows, planes] = self.view.size;
-        let offset = || number % rows * self.pitches[0] + number / rows * self.pitches[1];
+        let offset =
+            || self.skipped + number % rows * self.pitches[0] + number / rows * self.pitches[1];
         (!self.start.is_null() && number < rows * planes)
             .then(|| self.start.wrapping_add(offset()).cast())
     }

@@ -3,6 +3,7 @@
 mod extension;
 mod lend;
 mod native;
+mod native_job;
 
 pub use lend::{Lend, RawBuffer};
 pub use native::{NativeArgs, NativeRun};

@@ -1,20 +1,20 @@
 //! Native kernels: Rust closures that the driver runs as commands.
 
-use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 use std::sync::Arc;
 use std::task::{self, Poll};
 use std::{fmt, slice};
 
 use super::for_tuples;
+use super::native_job::{Job, submit_job};
 use crate::error::{invalid, make};
 use crate::fault::Watches;
 use crate::lock::Mutex;
-use crate::order::{Command, Mode, Touch};
-use crate::{AsView, AsViewMut, DeviceCopy, Event, ExecutionCapabilities, Queue, Result, call};
+use crate::order::{Mode, Touch};
+use crate::{AsView, AsViewMut, DeviceCopy, Event, ExecutionCapabilities, Queue, Result};
 
 /// What [`Queue::launch_native`] takes: `&` or `&mut` of a buffer or view, which the closure gets as `&[T]` or
 /// `&mut [T]`; or a tuple of up to eight of these or of tuples; or `()`.
@@ -202,9 +202,6 @@ impl<R> fmt::Debug for NativeRun<R> {
     }
 }
 
-/// Runs the closure, given the driver's copy of the argument block after its first word.
-type Job = Box<dyn FnOnce(*const *mut u8) + Send>;
-
 impl Queue {
     /// Has the driver run `function` on the host as a command of this queue, with `args` as slices. The host does not
     /// wait.
@@ -239,27 +236,11 @@ impl Queue {
 
         let mut touches = Vec::new();
         let recipe = args.describe(&mut touches);
-        let mut buffers: Vec<_> = touches
-            .iter()
-            .map(|touch| touch.allocation.raw())
-            .filter(|raw| !raw.is_null())
-            .collect();
-        buffers.sort_unstable();
-        buffers.dedup();
-        let places: Vec<_> = touches
-            .iter()
-            .map(|touch| buffers.binary_search(&touch.allocation.raw()).ok())
-            .collect();
-
         let outcome = Arc::new(Mutex::new(None));
         let report = outcome.clone();
-        let job: Job = Box::new(move |block| {
-            // SAFETY: the block has a word for each buffer, where the driver has put its address.
-            let read = |place| unsafe { block.add(place).read_unaligned() };
-            let address = |place: &Option<usize>| place.map_or(ptr::null_mut(), read);
-            let addresses: Vec<_> = places.iter().map(address).collect();
+        let job: Job = Box::new(move |addresses| {
             // SAFETY: the command was ordered by these touches, and the closure cannot keep the slices.
-            let result = match unsafe { recipe.slices(&addresses) } {
+            let result = match unsafe { recipe.slices(addresses) } {
                 Some(slices) => panic::catch_unwind(AssertUnwindSafe(|| function(slices)))
                     .map_err(|panic| make::host_panic("native kernel", &*panic)),
                 None => Err(failure(
@@ -268,74 +249,10 @@ impl Queue {
             };
             *report.lock() = Some(result);
         });
-        let event = self.submit_native(job, &buffers, &touches)?;
+        let watches = Watches::collect(self, None)?;
+        let event = submit_job(self, job, &touches)?.reporting(watches);
         Ok(NativeRun { event, outcome })
     }
-
-    fn submit_native(
-        &self,
-        job: Job,
-        buffers: &[*mut c_void],
-        touches: &[Touch<'_>],
-    ) -> Result<Event> {
-        let watches = Watches::collect(self, None)?;
-        // The driver's call takes the job over. One that never runs leaks, since a failed command may still be run.
-        let job = Box::into_raw(Box::new(job));
-        let mut block: Vec<*mut c_void> = [job.cast()]
-            .into_iter()
-            .chain(buffers.iter().copied())
-            .collect();
-        let (size, block) = (size_of_val(&block[..]), block.as_mut_ptr());
-        let mut places: Vec<_> = (1..=buffers.len())
-            .map(|word| block.wrapping_add(word).cast_const().cast::<c_void>())
-            .collect();
-        let (list, places) = if buffers.is_empty() {
-            (ptr::null(), ptr::null_mut())
-        } else {
-            (buffers.as_ptr(), places.as_mut_ptr())
-        };
-        let mut taken = false;
-        let event = self.stream().submit_for_event(
-            Command::new("native kernel"),
-            touches.iter().cloned(),
-            |at| {
-                let (count, waits) = (buffers.len() as u32, at.wait_list());
-                // SAFETY: `submit` supplies `at`, the driver copies the block, and each place is a buffer's word in it.
-                unsafe {
-                    call!(clEnqueueNativeKernel(
-                        at.queue,
-                        Some(run),
-                        block.cast(),
-                        size,
-                        count,
-                        list,
-                        places,
-                        at.wait_count(),
-                        waits,
-                        at.event
-                    ))
-                }
-                .inspect(|()| taken = true)
-            },
-        );
-        if !taken {
-            // SAFETY: the driver never got the pointer.
-            drop(unsafe { Box::from_raw(job) });
-        }
-        Ok(event?.reporting(watches))
-    }
-}
-
-/// # Safety
-/// `block` is a copy of the one that `submit_native` made, and this is the only call with it.
-unsafe extern "C" fn run(block: *mut c_void) {
-    // SAFETY: the first word is the boxed job.
-    let job = unsafe { Box::from_raw(block.cast::<*mut Job>().read_unaligned()) };
-    // Dropping the closure's result or its panic can panic too.
-    let escaped = panic::catch_unwind(AssertUnwindSafe(|| {
-        job(block.cast::<*mut u8>().wrapping_add(1))
-    }));
-    std::mem::forget(escaped);
 }
 
 fn failure(reason: &str) -> crate::Error {

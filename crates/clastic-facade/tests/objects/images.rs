@@ -122,6 +122,95 @@ fn a_rectangle_reaches_only_its_own_pixels() -> Result<()> {
     Ok(())
 }
 
+/// Checks each command on all of an image but the first pixel along each coordinate.
+fn check_far_corner<const N: usize>(queue: &Queue, shape: ImageShape) -> Result<()> {
+    let (mut image, pixels) = counting(queue, shape)?;
+    let [width, rows, _] = shape.size();
+    let is_inside = |pixel: u32| {
+        let at = pixel as usize - 1;
+        !([at % width, at / width % rows, at / width / rows][..N].contains(&0))
+    };
+    let inside = Vec::from_iter(pixels.iter().copied().filter(|&pixel| is_inside(pixel)));
+    let changed = |change: fn(u32) -> u32| {
+        Vec::from_iter(pixels.iter().map(|&pixel| {
+            if is_inside(pixel) {
+                change(pixel)
+            } else {
+                pixel
+            }
+        }))
+    };
+    let size: [usize; N] = std::array::from_fn(|d| shape.size()[d] - 1);
+
+    let part = image.rect([1; N], size)?;
+    let mut buffer = Buffer::<u32>::zeros(queue, inside.len())?;
+    queue.copy_image_to_buffer(&part, &mut buffer)?;
+    assert_eq!(queue.read_vec(&buffer)?, inside, "copy from a {shape}");
+    assert_eq!(
+        queue.read_image_vec::<u32>(&part)?,
+        inside,
+        "read a {shape}"
+    );
+
+    let mut part = image.rect_mut([1; N], size)?;
+    queue
+        .map_image_mut::<u32>(&mut part)?
+        .rows_mut()
+        .flatten()
+        .for_each(|pixel| *pixel += 100);
+    assert_eq!(
+        queue.read_image_vec::<u32>(&image)?,
+        changed(|pixel| pixel + 100),
+        "map a {shape}"
+    );
+    queue.copy_buffer_to_image(&buffer, &mut image.rect_mut([1; N], size)?)?;
+    assert_eq!(
+        queue.read_image_vec::<u32>(&image)?,
+        pixels,
+        "copy to a {shape}"
+    );
+    queue.fill_image(&mut image.rect_mut([1; N], size)?, [0; 4])?;
+    assert_eq!(
+        queue.read_image_vec::<u32>(&image)?,
+        changed(|_| 0),
+        "fill a {shape}"
+    );
+    queue.write_image(&mut image.rect_mut([1; N], size)?, &inside)?;
+    assert_eq!(
+        queue.read_image_vec::<u32>(&image)?,
+        pixels,
+        "write a {shape}"
+    );
+    Ok(())
+}
+
+#[test]
+fn every_command_finds_a_part_of_every_kind() -> Result<()> {
+    let queue = queue()?;
+    check_far_corner::<1>(&queue, 5.into())?;
+    check_far_corner::<2>(&queue, [5, 3].into())?;
+    check_far_corner::<3>(&queue, [5, 3, 4].into())?;
+    check_far_corner::<3>(&queue, ImageShape::array_2d([5, 3], 4))?;
+    check_far_corner::<2>(&queue, ImageShape::array_1d(5, 3))
+}
+
+#[test]
+fn a_transfer_in_flight_owns_its_pixels() -> Result<()> {
+    let queue = queue()?;
+    let mut image = Image::zeros(&queue, RGBA8, [2, 2])?;
+    let upload = queue.write_image_async(
+        &mut image.rect_mut([1, 0], [1, 2])?,
+        Pinned::from_slice(&queue, &[7u32, 8])?,
+    )?;
+    let refused = queue.read_image_async(&image, vec![9u32; 5]).unwrap_err();
+    assert_eq!(refused.host, [9; 5]);
+    let download = Queue::new(queue.context())?.read_image_async(&image, vec![9u32; 4])?;
+    drop(image);
+    assert_eq!(download.wait()?, [0, 7, 0, 8]);
+    assert_eq!(upload.wait()?[..], [7, 8]);
+    Ok(())
+}
+
 #[test]
 fn an_empty_rectangle_is_ordinary() -> Result<()> {
     let queue = queue()?;

@@ -193,3 +193,39 @@ fn clblast_multiplies_views_of_our_buffers() -> Result<(), Box<dyn std::error::E
     assert_eq!(queue.read_vec(&product)?, expected);
     Ok(())
 }
+
+#[test]
+fn every_object_comes_back_from_its_handle_and_outlives_the_original() -> Result<()> {
+    let first = queue()?;
+    let program = Program::build(
+        first.context(),
+        "kernel void add(global int *x) { *x += 1; }",
+    )?;
+    let (add, x) = (
+        program.kernel("add")?,
+        Buffer::from_slice(&first, &[40i32])?,
+    );
+    let marker = first.marker()?;
+    marker.wait()?;
+
+    // SAFETY: every handle is live and idle, and the originals are not used again.
+    let (queue, event, again, kernel, mut buffer) = unsafe {
+        let context = &Context::from_raw(first.context().as_raw())?;
+        (
+            Queue::from_raw(context, first.as_raw())?,
+            Event::from_raw(context, marker.as_raw())?,
+            Program::from_raw(context, program.as_raw())?,
+            Kernel::from_raw(context, add.as_raw())?,
+            Buffer::<i32>::from_raw(context, x.as_raw()?)?,
+        )
+    };
+    drop((first, program, add, x, marker));
+
+    queue.wait_for(&event)?;
+    for kernel in [kernel, again.kernel("add")?] {
+        // SAFETY: one item, and the buffer has an element.
+        unsafe { queue.launch(&kernel, 1, (&mut buffer,)) }?;
+    }
+    assert_eq!(queue.read_vec(&buffer.slice(..1)?)?, [42]);
+    Ok(())
+}

@@ -32,6 +32,32 @@ fn a_closure_gets_its_views_as_slices_and_returns_a_value() -> Result<()> {
 }
 
 #[test]
+fn each_slice_is_its_own_buffer_s_in_any_order() -> Result<()> {
+    let queue = Queue::builder(queue()?.context()).profiling(true).build()?;
+    let buffers = (0..4)
+        .map(|value| Buffer::from_slice(&queue, &[value; 3]))
+        .collect::<Result<Vec<Buffer<u8>>>>()?;
+    for order in [[0, 1, 2, 3], [3, 2, 1, 0], [2, 0, 2, 1]] {
+        let [a, b, c, d] = order.map(|index: u8| &buffers[usize::from(index)]);
+        let run = queue.launch_native((a, b, c, d), |(a, b, c, d)| [a[2], b[2], c[2], d[2]]);
+        let Some(run) = supported(run)? else {
+            return Ok(());
+        };
+        assert_eq!(run.wait()?, order);
+    }
+    let profile = queue.take_profile()?;
+    assert_eq!(
+        profile
+            .commands()
+            .iter()
+            .filter(|command| command.name() == "native kernel")
+            .count(),
+        3
+    );
+    Ok(())
+}
+
+#[test]
 fn it_is_ordered_against_other_queues() -> Result<()> {
     let queue = queue()?;
     let mut x = Buffer::<u32>::zeros(&queue, 4)?;

@@ -140,3 +140,41 @@ fn a_read_behind_a_failed_command_shows_nothing() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn a_refusal_of_any_call_gives_no_wrong_pixel_and_leaks_nothing() -> Result<()> {
+    fn work(context: &Context) -> Result<Vec<u32>> {
+        let queue = Queue::new(context)?;
+        let _sampler = Sampler::builder(context).build()?;
+        let mut image = Image::zeros(&queue, RGBA8, 3)?;
+        queue.write_image(&mut image.rect_mut([1], [1])?, &[5u32])?;
+        let buffer = Buffer::<u32>::zeros(&queue, 4)?;
+        let mut over = Image::over(&buffer, RGBA8, 4)?;
+        queue.fill_image(&mut over, [1; 4])?;
+        queue.copy_image(&image, &mut over.rect_mut([0], [3])?)?;
+        queue.read_image_vec(&over)
+    }
+    isolated(|kit| {
+        let device = Device::best()?;
+        for nth in 1.. {
+            let context = Context::new(&device)?;
+            kit.fail_any(nth, sys::CL_OUT_OF_HOST_MEMORY);
+            let outcome = work(&context);
+            let struck = kit.take_faults();
+            drop(context);
+            assert_eq!(
+                (kit.live_handles(), kit.stray_releases()),
+                (Default::default(), 0),
+                "{struck:?}"
+            );
+            if outcome.is_ok() || struck.is_empty() {
+                assert_eq!(outcome?, [0, 5, 0, 0x0101_0101], "{struck:?}");
+            }
+            if struck.is_empty() {
+                assert!(nth > 20);
+                break;
+            }
+        }
+        Ok(())
+    })
+}

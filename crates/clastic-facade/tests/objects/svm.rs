@@ -154,3 +154,23 @@ fn a_device_or_library_without_it_is_an_error() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn a_foreign_allocation_is_taken_over_and_freed() -> Result<()> {
+    isolated(|kit| {
+        let queue = queue()?;
+        if supported(SvmBuffer::<u8>::zeros(&queue, 0))?.is_none() {
+            return Ok(());
+        }
+        let allocate = sys::library().unwrap().clSVMAlloc.unwrap();
+        // SAFETY: the context has shared virtual memory, and no element of it is claimed to be initialised.
+        let taken = unsafe {
+            let raw = allocate(queue.context().as_raw(), sys::CL_MEM_READ_WRITE, 64, 0);
+            SvmBuffer::<u32>::from_raw(queue.context(), raw.cast(), 0)
+        }?;
+        assert_eq!(kit.calls().of("clSVMFree"), 0);
+        drop(taken);
+        assert_eq!(kit.calls().of("clSVMFree"), 1);
+        Ok(())
+    })
+}
