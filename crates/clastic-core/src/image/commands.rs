@@ -245,9 +245,9 @@ fn unless_empty(
     enqueue: impl Fn(&Enqueue<'_>) -> Result<()>,
 ) -> impl FnMut(&mut Enqueue<'_>) -> Result<()> {
     let empty = view.byte_len() == 0;
-    // SAFETY: `submit` supplies `at`.
     move |at| {
         if empty {
+            // SAFETY: `submit` supplies `at`.
             unsafe { at.nothing() }
         } else {
             enqueue(at)
