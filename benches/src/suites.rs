@@ -1,6 +1,7 @@
 //! The suites, one module each.
 
 mod builds;
+mod kernels;
 mod launch;
 mod transfers;
 
@@ -32,5 +33,9 @@ pub const SUITES: &[Suite] = &[
     Suite {
         name: "builds",
         run: builds::run,
+    },
+    Suite {
+        name: "kernels",
+        run: kernels::run,
     },
 ];

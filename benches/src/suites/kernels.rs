@@ -1,0 +1,21 @@
+//! Kernels in safe Rust, against the same algorithms in hand-written, unchecked OpenCL C.
+
+mod algorithms;
+mod contest;
+mod gpu;
+mod sum;
+
+use anyhow::Result;
+use clastic::Device;
+
+use crate::case::Harness;
+
+pub(super) fn run(device: &Device, harness: &mut dyn Harness) -> Result<()> {
+    let mut contest = contest::Contest::new(device, harness)?;
+    algorithms::saxpy(&mut contest)?;
+    algorithms::stencil(&mut contest)?;
+    algorithms::matrix_products(&mut contest)?;
+    algorithms::n_body(&mut contest)?;
+    algorithms::sparse_product(&mut contest)?;
+    sum::measure(&mut contest)
+}
