@@ -278,6 +278,12 @@ impl Queue {
         Ok(data)
     }
 
+    pub(crate) fn flush(&self) -> Result<()> {
+        // SAFETY: the queue is live.
+        unsafe { call!(clFlush(self.queue.handle)) };
+        Ok(())
+    }
+
     pub(crate) fn finish(&self) -> Result<()> {
         // SAFETY: the queue is live.
         unsafe { call!(clFinish(self.queue.handle)) };

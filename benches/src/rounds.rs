@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 
 use crate::case::{Case, Harness, Unit};
 
+/// The first round compiles and touches memory, and a plan takes two more to settle on its queues.
+const WARM_UP_ROUNDS: usize = 3;
 const FEWEST_ROUNDS: usize = 5;
 
 /// The median time of a round, for each contender of one case.
@@ -37,9 +39,12 @@ impl Harness for Rounds {
                 .time()
                 .with_context(|| format!("{}: {name} failed", case.name))
         };
-        // The first round pays for compiling, and for touching memory.
         for index in 0..count {
-            time(index)?;
+            for round in 0..WARM_UP_ROUNDS {
+                if time(index)? > self.budget && round > 0 {
+                    break;
+                }
+            }
         }
         let mut times = vec![Vec::new(); count];
         let start = Instant::now();
@@ -95,7 +100,7 @@ mod tests {
             case.add("counter", (), run, |()| Ok(()));
         }
         harness().measure(case).unwrap();
-        assert_eq!(runs.map(Cell::into_inner), [7; 3]);
+        assert_eq!(runs.map(Cell::into_inner), [9; 3]);
     }
 
     #[test]

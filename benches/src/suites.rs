@@ -1,6 +1,9 @@
 //! The suites, one module each.
 
 mod builds;
+mod cg;
+mod fusion;
+mod graphs;
 mod kernels;
 mod launch;
 mod transfers;
@@ -37,5 +40,17 @@ pub const SUITES: &[Suite] = &[
     Suite {
         name: "kernels",
         run: kernels::run,
+    },
+    Suite {
+        name: "graphs",
+        run: graphs::run,
+    },
+    Suite {
+        name: "fusion",
+        run: fusion::run,
+    },
+    Suite {
+        name: "cg",
+        run: cg::run,
     },
 ];
