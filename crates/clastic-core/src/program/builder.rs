@@ -224,7 +224,7 @@ impl ProgramBuilder {
             _ => {
                 let (inputs, origin) = self.link_inputs(&compiler)?;
                 let options = self.options.for_linker(&self.devices[0])?;
-                compiler.executable(compiler.link(&inputs, &options)?, origin, None)
+                compiler.executable(compiler.link_objects(&inputs, &options)?, origin, None)
             }
         };
         #[cfg(feature = "tracing")]
@@ -251,7 +251,7 @@ impl ProgramBuilder {
         let _span = tracing::info_span!("build_library").entered();
         let compiler = self.compiler()?;
         let (inputs, origin) = self.link_inputs(&compiler)?;
-        Ok(compiler.linkable(compiler.link(&inputs, c"-create-library")?, origin))
+        Ok(compiler.linkable(compiler.link_objects(&inputs, c"-create-library")?, origin))
     }
 
     /// Reports what is wrong with the description, before any driver can crash on it.
@@ -317,9 +317,7 @@ impl ProgramBuilder {
         if let Some(program) = cache.as_ref().and_then(Cache::load) {
             return Ok(program);
         }
-        let raw = compiler.load_source(&text)?;
-        compiler.build(&raw, &options)?;
-        let mut program = compiler.executable(raw, Origin::Plain, None);
+        let mut program = compiler.build_text(&text, &options)?;
         if self.verify_types {
             program = verify::verify(compiler, program, &text, &options)?;
         }

@@ -45,6 +45,10 @@ pub(super) enum Origin {
         source: String,
         logs: Vec<String>,
     },
+    /// A binary that had to be mended, with the source that it came from.
+    Mended {
+        source: String,
+    },
     Spirv,
     BuiltIn,
 }
@@ -171,7 +175,9 @@ impl Program {
     /// The text that the compiler saw, with defines and headers in place. It is empty if there was none.
     pub fn source(&self) -> Result<String> {
         match &self.0.origin {
-            Origin::Cache { source, .. } => Ok(source.trim().to_owned()),
+            Origin::Cache { source, .. } | Origin::Mended { source } => {
+                Ok(source.trim().to_owned())
+            }
             _ => get(self, sys::CL_PROGRAM_SOURCE),
         }
     }

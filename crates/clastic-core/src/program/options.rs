@@ -181,7 +181,7 @@ impl Options {
     }
 }
 
-const ARG_INFO: &str = "-cl-kernel-arg-info";
+pub(super) const ARG_INFO: &str = "-cl-kernel-arg-info";
 
 fn join(words: impl Iterator<Item = String>) -> CString {
     CString::new(Vec::from_iter(words).join(" ")).expect("options hold no NUL")

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::{ptr, slice};
 
 use super::compiler::Compiler;
-use super::handle::Origin;
+
 use crate::driver::{Owned, kind};
 use crate::error::invalid;
 use crate::kernel::{Resolution, Signature};
@@ -110,9 +110,11 @@ impl Prober<'_> {
 
     /// `None` if the compiler refuses the probe.
     fn build(&self, types: &[String], builtins: &[String]) -> Result<Option<Program>> {
-        let raw = self.compiler.load_source(&self.source(types, builtins))?;
-        match self.compiler.build(&raw, self.options) {
-            Ok(()) => Ok(Some(self.compiler.executable(raw, Origin::Plain, None))),
+        match self
+            .compiler
+            .build_text(&self.source(types, builtins), self.options)
+        {
+            Ok(program) => Ok(Some(program)),
             Err(Error::Build { .. }) => Ok(None),
             Err(error) => Err(error),
         }

@@ -35,7 +35,7 @@ fn a_hit_compiles_no_source_and_still_checks_arguments() -> Result<()> {
         let builder = cached(&fixture).source(source).verify_types(true);
         let first = builder.build()?;
 
-        // NVIDIA has no argument information for a binary.
+        // A driver need not have argument information for a binary.
         kit.fail_info(
             sys::CL_KERNEL_ARG_TYPE_NAME,
             sys::CL_KERNEL_ARG_INFO_NOT_AVAILABLE,

@@ -9,6 +9,7 @@ mod includes;
 mod linking;
 mod messages;
 mod options;
+mod parameterless;
 mod precompiled;
 mod queries;
 mod signatures;

@@ -9,7 +9,7 @@ use crate::{
     ArgAccessQualifier, ArgAddressQualifier, ArgTypeQualifier, Parameter, Program, Result,
 };
 
-/// A binary and a log for each device. The signatures go along because NVIDIA has none for a binary.
+/// A binary and a log for each device. The signatures go along because a driver need not keep them in a binary.
 pub(super) struct Entry {
     pub binaries: Vec<Vec<u8>>,
     pub logs: Vec<String>,

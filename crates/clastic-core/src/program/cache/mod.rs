@@ -17,6 +17,7 @@ use self::entry::Entry;
 use self::folder::Folder;
 use super::compiler::Compiler;
 use super::handle::Origin;
+use super::ptx::is_nvidia;
 use crate::error::invalid;
 use crate::lock::Mutex;
 use crate::{Context, Device, Program, Result};
@@ -175,7 +176,7 @@ impl Identities {
         ];
         let identity = Identity {
             hash: hash(facts.iter().map(String::as_bytes)),
-            has_cheap_binaries: facts[0] == "NVIDIA CUDA",
+            has_cheap_binaries: is_nvidia(device)?,
         };
         self.0.lock().insert(device.clone(), identity);
         Ok(identity)
