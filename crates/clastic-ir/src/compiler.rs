@@ -132,14 +132,23 @@ impl Compiler {
         variant
     }
 
-    /// The OpenCL C of a variant, and how to launch it.
+    /// The OpenCL C of a variant, and how to launch it. Each value is an argument of its own.
     pub fn compile(&self, variant: Variant) -> Compiled {
+        self.emit(variant, false)
+    }
+
+    /// The same, with the values in one struct if there are many, which is cheaper to launch.
+    pub fn compile_packed(&self, variant: Variant) -> Compiled {
+        self.emit(variant, true)
+    }
+
+    fn emit(&self, variant: Variant, may_pack: bool) -> Compiled {
         let proved = self.claims.proved(variant.proved);
         let mut module = self.module.clone();
         if let Some(body) = module.functions.values_mut().next_back() {
             specialise(body, &proved.true_conditions);
         }
-        emit(&module, &proved, variant, self.target)
+        emit(&module, &proved, variant, self.target, may_pack)
     }
 
     /// The variant that assumes nothing about the size or the lengths, for whole buffers and values.

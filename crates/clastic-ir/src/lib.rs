@@ -52,7 +52,7 @@ pub use kernel::{BlockInfo, Kernel};
 pub mod internal {
     pub use crate::build::{Builder, Label, Range, Var};
     pub use crate::compiler::{Actual, Compiler, Memo, Target, Variant};
-    pub use crate::emit::{Arg, Compiled, Geometry};
+    pub use crate::emit::{Arg, Compiled, Geometry, Packed};
     pub use crate::fault::{Fault, FaultKind, Site};
     pub use crate::fuse::{Fused, Stage, fuse};
     pub use crate::ir::*;

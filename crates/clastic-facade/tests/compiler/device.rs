@@ -23,6 +23,7 @@ pub const TARGETS: [Target; 2] = [
 
 /// Comes before each view, to show a write there.
 const MOAT: u8 = 0x5a;
+const TAG: u32 = 7;
 
 macro_rules! with_type {
     ($ty:expr, $name:ident => $body:expr) => {
@@ -35,6 +36,19 @@ macro_rules! with_type {
                 $body
             })*
             Type::Bool => unreachable!("no argument is a bool"),
+        }
+    };
+}
+
+/// A struct argument has to be a value of a type with its size.
+macro_rules! with_array {
+    ($bytes:expr, $name:ident => $body:expr, $($len:literal)*) => {
+        match $bytes.len() {
+            $($len => {
+                let $name = <[u8; $len]>::try_from($bytes).unwrap();
+                $body
+            })*
+            len => panic!("{len} bytes are packed"),
         }
     };
 }
@@ -106,7 +120,7 @@ impl<'a> Runner<'a> {
             }
         });
         let (compiled, kernel) = self.variants.entry(variant).or_insert_with(|| {
-            let compiled = self.compiler.compile(variant);
+            let compiled = self.compiler.compile_packed(variant);
             // Oclgrind lacks some of the intrinsics that its own optimiser introduces.
             let is_simulator = queue.device().name().unwrap().contains("Oclgrind");
             let options = format!(
@@ -135,6 +149,21 @@ impl<'a> Runner<'a> {
             .collect();
         let scratch = Buffer::<u32>::zeros(queue, geometry.scratch_bytes / 4).unwrap();
         let record = Buffer::<u32>::zeros(queue, 8).unwrap();
+        let word = |arg| match arg {
+            Arg::Offset(param) => offset(param) as u64,
+            Arg::Len(param) => len(param),
+            Arg::Size(dim) => size[dim],
+            _ => size.iter().product(),
+        };
+        let bytes = |arg| match arg {
+            Arg::Scalar {
+                param,
+                offset,
+                size,
+            } => args[param][offset as usize..][..size as usize].to_vec(),
+            Arg::FaultTag => TAG.to_ne_bytes().into(),
+            _ => word(arg).to_ne_bytes().into(),
+        };
         let mut list = KernelParameters::new();
         for &arg in &compiled.args {
             let layout = |param: usize| &params[param].layout;
@@ -152,16 +181,24 @@ impl<'a> Runner<'a> {
                         .iter()
                         .find(|field| field.offset == offset)
                         .unwrap();
-                    let bytes = &args[param][offset as usize..field.end() as usize];
-                    with_type!(field.ty, T => list.owned_arg(T::from_ne_bytes(bytes.try_into().unwrap())))
+                    with_type!(field.ty, T => list.owned_arg(T::from_ne_bytes(bytes(arg).try_into().unwrap())))
                 }
-                Arg::Offset(param) => list.owned_arg(offset(param) as u64),
-                Arg::Len(param) => list.owned_arg(len(param)),
-                Arg::Size(dim) => list.owned_arg(size[dim]),
-                Arg::Count => list.owned_arg(size.iter().product::<u64>()),
+                Arg::Offset(_) | Arg::Len(_) | Arg::Size(_) | Arg::Count => {
+                    list.owned_arg(word(arg))
+                }
+                Arg::Packed => {
+                    let mut packed: Vec<u8> = compiled
+                        .packed
+                        .args
+                        .iter()
+                        .flat_map(|&arg| bytes(arg))
+                        .collect();
+                    packed.resize(compiled.packed.bytes, 0);
+                    with_array!(packed, array => list.owned_arg(array), 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176)
+                }
                 Arg::Scratch => list.arg(&scratch),
                 Arg::FaultRecord => list.arg(&record),
-                Arg::FaultTag => list.owned_arg(7u32),
+                Arg::FaultTag => list.owned_arg(TAG),
             };
         }
         let ([x, y, z], [a, b, c]) = (geometry.global, geometry.local);

@@ -8,3 +8,4 @@ mod generated;
 mod operations;
 mod proofs;
 mod reductions;
+mod widths;

@@ -65,8 +65,8 @@ fn results(b: &mut Builder, ty: Type, has_doubles: bool) -> Vec<Value> {
             Div | Rem | Pow | Atan2 | Hypot if ty.is_float() => {}
             // Either zero may be the lesser.
             Min | Max if ty.is_float() => {
-                let (result, zero) = (b.binary(op, x, y), b.zero(ty));
-                results.push(b.binary(Add, result, zero));
+                let (result, one) = (b.binary(op, x, y), b.float(ty, 1.0));
+                results.push(b.binary(Add, result, one));
             }
             _ => results.push(b.binary(op, x, y)),
         }

@@ -142,9 +142,15 @@ pub(super) fn binary(op: Binary, ty: Type, a: &str, b: &str) -> String {
     match op {
         Rem if ty.is_float() => format!("fmod({a}, {b})"),
         Min | Max if ty.is_float() => format!("f{op}({a}, {b})"),
-        // Oclgrind's `sub_sat` is wrong when it subtracts the least `long`.
-        SaturatingSub if ty == Type::I64 => {
-            format!("{b} < 0 ? add_sat(add_sat({a}, ~{b}), 1L) : sub_sat({a}, {b})")
+        // Oclgrind's built-ins miss some overflows at the least `long`. On overflow the result has the sign of `a`.
+        SaturatingAdd | SaturatingSub if ty == Type::I64 => {
+            let result = format!("(long)((ulong){a} {} (ulong){b})", symbol(op));
+            let signs = if op == SaturatingAdd {
+                format!("~({a} ^ {b})")
+            } else {
+                format!("({a} ^ {b})")
+            };
+            format!("({signs} & ({a} ^ {result})) < 0 ? ({a} >> 63) ^ LONG_MAX : {result}")
         }
         Min | Max | MulHi | SaturatingAdd | SaturatingSub | Pow | Atan2 | Hypot | CopySign => {
             format!("{op}({a}, {b})")

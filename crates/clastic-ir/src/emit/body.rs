@@ -154,6 +154,13 @@ impl Emitter<'_> {
             .filter(|block| block.end.edge().is_some_and(|(to, _)| to == latch));
         let inline_latch = (jumps.count() == 1).then_some(latch);
         if inline_latch.is_some() {
+            if self
+                .speculating
+                .is_some_and(|fast| fast.header == header && fast.is_short)
+                && !self.target.cpu
+            {
+                self.code.line("#pragma unroll 4");
+            }
             self.code.open("for (;;)");
         } else {
             // Every `continue` has to pass through the latch, so it becomes the third clause of the `for`.

@@ -204,6 +204,17 @@ impl Emitter<'_> {
                 self.body();
                 self.code.close();
             }
+            _ if self.shape.is_doubled => {
+                // Both runs are loaded before either is used.
+                self.declare_stagings();
+                for step in [Self::load_if_whole, Self::lanes_or_rest] {
+                    self.code.line("#pragma unroll");
+                    self.code.open("for (uint run = 0; run < 2; run++)");
+                    self.code.line(format!("const ulong first = ((ulong)get_global_id(0) + run * get_global_size(0)){times};"));
+                    step(self);
+                    self.code.close();
+                }
+            }
             _ => {
                 self.code.line(format!("const {start};"));
                 if lanes > 1 {
@@ -230,7 +241,7 @@ impl Emitter<'_> {
             .open(format!("if (first + {} <= count)", self.shape.lanes));
         self.lanes();
         self.code.otherwise();
-        self.one_by_one("count");
+        self.one_by_one(&format!("min(first + {}, count)", self.shape.lanes));
         self.code.close();
     }
 
@@ -246,25 +257,55 @@ impl Emitter<'_> {
         self.code.close();
     }
 
+    fn declare_stagings(&mut self) {
+        let (lanes, runs) = (
+            self.shape.lanes,
+            if self.shape.is_doubled { "[2]" } else { "" },
+        );
+        for Staging { param, .. } in self.stagings() {
+            let (stem, element) = (
+                self.signature.stem(param),
+                self.signature.element_type(param),
+            );
+            let (wide, words) = self.wide_type(param);
+            self.code.line(format!(
+                "union {{ {wide} wide[{words}]; {element} lane[{lanes}]; }} {stem}_own{runs};"
+            ));
+        }
+    }
+
+    /// The private copy of a parameter's elements.
+    pub(super) fn staging_name(&self, param: usize) -> String {
+        format!(
+            "{}_own{}",
+            self.signature.stem(param),
+            if self.shape.is_doubled { "[run]" } else { "" }
+        )
+    }
+
+    fn load_stagings(&mut self) {
+        for staging in self.stagings().iter().filter(|staging| staging.loads) {
+            self.transfer(staging.param, |own, global| format!("{own} = {global};"));
+        }
+    }
+
+    fn load_if_whole(&mut self) {
+        self.code
+            .open(format!("if (first + {} <= count)", self.shape.lanes));
+        self.load_stagings();
+        self.code.close();
+    }
+
     /// Runs the body on all the lanes from `first` on.
     fn lanes(&mut self) {
-        let lanes = self.shape.lanes;
-        let stagings = self.stagings();
-
-        for staging in &stagings {
-            let (stem, element) = (
-                self.signature.stem(staging.param),
-                self.signature.element_type(staging.param),
-            );
-            let (wide, words) = self.wide_type(staging.param);
-            self.code.line(format!(
-                "union {{ {wide} wide[{words}]; {element} lane[{lanes}]; }} {stem}_own;"
-            ));
-            self.staged[staging.param] = true;
-            if staging.loads {
-                self.transfer(staging.param, |own, global| format!("{own} = {global};"));
-            }
+        let (lanes, stagings) = (self.shape.lanes, self.stagings());
+        if !self.shape.is_doubled {
+            self.declare_stagings();
+            self.load_stagings();
         }
+        stagings
+            .iter()
+            .for_each(|staging| self.staged[staging.param] = true);
         if self.function.insts().count() * lanes as usize <= MAX_UNROLLED {
             self.code.line("#pragma unroll");
         }
@@ -291,8 +332,10 @@ impl Emitter<'_> {
         };
         for word in 0..words {
             let global = format!("((global {qualifier}{wide}*)({name} + first))[{word}]");
-            self.code
-                .line(statement(&format!("{name}_own.wide[{word}]"), &global));
+            self.code.line(statement(
+                &format!("{}.wide[{word}]", self.staging_name(param)),
+                &global,
+            ));
         }
     }
 

@@ -148,14 +148,11 @@ impl Emitter<'_> {
             self.signature.arg(Arg::Buffer(param)),
             self.signature.member(param, field),
         );
-        format!(
-            "{name}{}{member}",
-            if self.staged[param] {
-                "_own.lane[lane]"
-            } else {
-                "[index]"
-            }
-        )
+        if self.staged[param] {
+            format!("{}.lane[lane]{member}", self.staging_name(param))
+        } else {
+            format!("{name}[index]{member}")
+        }
     }
 
     /// The element that an access indexes.

@@ -18,8 +18,8 @@ mod speculation;
 use std::collections::HashMap;
 
 pub use shape::Geometry;
-pub use signature::Arg;
 pub(crate) use signature::argument_bytes;
+pub use signature::{Arg, Packed};
 
 use self::barriers::Barriers;
 use self::code::Code;
@@ -47,6 +47,8 @@ pub struct Compiled {
     pub local_bytes: u64,
     /// The kernel's arguments, in order.
     pub args: Vec<Arg>,
+    /// What [`Arg::Packed`] holds, if it is among them.
+    pub packed: Packed,
     shape: Shape,
 }
 
@@ -83,7 +85,13 @@ struct Emitter<'a> {
     staged: Vec<bool>,
 }
 
-pub(crate) fn emit(module: &Module, proved: &Proved, variant: Variant, target: Target) -> Compiled {
+pub(crate) fn emit(
+    module: &Module,
+    proved: &Proved,
+    variant: Variant,
+    target: Target,
+    may_pack: bool,
+) -> Compiled {
     let function = module.body();
     let defined = || {
         function
@@ -132,7 +140,10 @@ pub(crate) fn emit(module: &Module, proved: &Proved, variant: Variant, target: T
     }
     source.line("");
     emitter.tables(&mut source);
-    emitter.signature.write(&mut source, &entry, module.group);
+    let (args, packed) = emitter.signature.args(may_pack);
+    emitter
+        .signature
+        .write(&mut source, &entry, &args, &packed.args);
     source.append(&emitter.code);
     source.close();
     Compiled {
@@ -148,7 +159,8 @@ pub(crate) fn emit(module: &Module, proved: &Proved, variant: Variant, target: T
         needs_fp64,
         local_bytes: module.array_bytes(|kind| matches!(kind, ArrayKind::Shared))
             + shape.reduction_local_bytes(),
-        args: emitter.signature.args(),
+        args,
+        packed,
         shape,
     }
 }

@@ -7,7 +7,7 @@
 
 use super::arithmetic::binary;
 use super::code::{literal, type_name};
-use super::shape::Deal;
+use super::shape::{Deal, PARTIALS_PER_ITEM};
 use super::{Arg, Emitter};
 use crate::ir::{ParamKind, Reduction, Type};
 
@@ -195,33 +195,51 @@ impl Emitter<'_> {
         self.code.line("mem_fence(CLK_GLOBAL_MEM_FENCE);");
     }
 
-    /// Replaces the totals by those of every `step`th group.
+    /// Replaces the totals by those of every `step`th group. A GPU takes several at once, since the whole launch
+    /// waits for each round trip to memory.
     fn collect(&mut self, totals: &[Total], scratch: &str, first: &str, step: u32) {
+        let (words, batch) = (
+            self.shape.partial_words,
+            if self.target.cpu {
+                1
+            } else {
+                PARTIALS_PER_ITEM
+            },
+        );
         self.each(totals, |total, name| {
             format!("{name} = {};", total.identity())
         });
         self.code.open(format!(
-            "for (ulong other = {first}; other < groups; other += {step})"
+            "for (ulong other = {first}; other < groups; other += {})",
+            step * batch
         ));
         self.code.line(format!(
-            "global uint* const theirs = {scratch} + 1 + other * {};",
-            self.shape.partial_words
+            "global uint* const theirs = {scratch} + 1 + other * {words};"
         ));
-        let mut takes = (0..).map(|position| format!("atomic_xchg(theirs + {position}, 0u)"));
-        for total in totals {
-            let words: Vec<String> = takes
-                .by_ref()
-                .take(total.ty.size().div_ceil(4) as usize)
-                .collect();
-            let bits = match &words[..] {
-                [low, high] => format!("upsample({high}, {low})"),
-                _ => format!("({}){}", type_name(total.ty.unsigned()), words[0]),
-            };
-            let (ty, name) = (type_name(total.ty), &total.name);
-            self.code
-                .line(format!("const {ty} {name}_theirs = as_{ty}({bits});"));
-            self.code
-                .line(total.combine(name, &format!("{name}_theirs")));
+        let exists = |member: u32| format!("other + {} < groups", member * step);
+        for (member, word) in
+            (0..batch).flat_map(|member| (0..words).map(move |word| (member, word)))
+        {
+            let take = format!("atomic_xchg(theirs + {}, 0u)", member * step * words + word);
+            self.code.line(format!(
+                "const uint word{member}_{word} = {} ? {take} : 0;",
+                exists(member)
+            ));
+        }
+        for member in 0..batch {
+            self.code.open(format!("if ({})", exists(member)));
+            let mut word = 0;
+            for total in totals {
+                let bits = match total.ty.size() {
+                    8 => format!("upsample(word{member}_{}, word{member}_{word})", word + 1),
+                    _ => format!("({})word{member}_{word}", type_name(total.ty.unsigned())),
+                };
+                word += total.ty.size().div_ceil(4);
+                self.code.line(
+                    total.combine(&total.name, &format!("as_{}({bits})", type_name(total.ty))),
+                );
+            }
+            self.code.close();
         }
         self.code.close();
     }

@@ -1,13 +1,21 @@
 //! How the elements of a launch are dealt out to work-items and groups.
 
+use crate::analysis::own_uses;
 use crate::compiler::{Offsets, Target, Variant};
-use crate::ir::{Memory, Module, Op, ParamKind};
+use crate::ir::{ArrayKind, Memory, Module, Op, ParamKind};
+use crate::verify::MAX_PRIVATE_BYTES_IN_GROUP;
 
 const GROUP: u32 = 256;
 /// A small launch on a GPU uses smaller groups, down to this, so as to reach more compute units.
 const SMALL_GROUP: u64 = 64;
-/// A GPU holds about 2048 items on each compute unit.
-const GROUPS_PER_UNIT: u64 = 8;
+/// A reduction on a GPU has as many groups as run at once, since a second wave would leave most of it idle. A compute
+/// unit holds eight groups of a body of a few instructions, and six of one that needs up to 40 registers.
+const GROUPS_PER_UNIT: [u64; 2] = [8, 6];
+const FEW_INSTRUCTIONS: usize = 8;
+/// One 16-byte load for each item does not keep a fast GPU's memory busy, so a body up to this long starts two.
+const MAX_DOUBLED: usize = 200;
+/// The partial results that an item of the last group fetches at once. There are no more groups than that takes.
+pub(super) const PARTIALS_PER_ITEM: u32 = 4;
 /// On a CPU, a reduction's item takes a run of at least this many elements, and there are at most this many items.
 const RUN: u64 = 4096;
 const MAX_RUNS: u64 = 1024;
@@ -50,6 +58,8 @@ pub(super) struct Shape {
     pub deal: Deal,
     /// Consecutive elements that an item handles together.
     pub lanes: u32,
+    /// Whether an item takes a second run of `lanes`, from the second half of the launch.
+    pub is_doubled: bool,
     /// Consecutive elements that an item handles one after another, when there is no reduction.
     pub row: u32,
     /// The most items in a group; with a reduction, exactly as many.
@@ -58,6 +68,7 @@ pub(super) struct Shape {
     /// The words of scratch that one group's partial results take.
     pub partial_words: u32,
     partial_bytes: u64,
+    groups_per_unit: u64,
     declared: Option<[u32; 3]>,
     target: Target,
 }
@@ -83,22 +94,41 @@ impl Shape {
             (false, _) => Deal::Flat,
         };
         let most = u64::from(GROUP.min(target.max_group))
-            .min(MAX_REDUCTION_LOCAL_BYTES / partial_bytes.max(1));
+            .min(MAX_REDUCTION_LOCAL_BYTES / partial_bytes.max(1))
+            .min(
+                MAX_PRIVATE_BYTES_IN_GROUP
+                    / module
+                        .array_bytes(|kind| matches!(kind, ArrayKind::Private(_)))
+                        .max(1),
+            );
         let has_rows = target.cpu
             && partial_bytes == 0
             && module.group.is_none()
             && !module.body().has_loops();
+        // The order of a sum must not depend on where its views start, so a reduction keeps its lanes.
+        let lanes = match deal {
+            _ if !is_element_wise(module) => 1,
+            Deal::Stretches => CPU_LANES,
+            Deal::Strided => wide_lanes(module),
+            Deal::Flat if !target.cpu && variant.offsets != Offsets::Any => wide_lanes(module),
+            _ => 1,
+        };
+        let read = module
+            .params
+            .iter()
+            .zip(own_uses(module))
+            .filter(|(_, used)| used.reads);
+        let loaded = lanes * read.map(|(param, _)| param.layout.size).sum::<u32>();
+        let instructions = module.body().insts().count();
         Self {
             deal,
+            lanes,
+            is_doubled: deal == Deal::Flat
+                && lanes > 1
+                && (1..=16).contains(&loaded)
+                && instructions <= MAX_DOUBLED,
             row: if has_rows { ROW } else { 1 },
-            // The order of a sum must not depend on where its views start, so a reduction keeps its lanes.
-            lanes: match deal {
-                _ if !is_element_wise(module) => 1,
-                Deal::Stretches => CPU_LANES,
-                Deal::Strided => wide_lanes(module),
-                Deal::Flat if !target.cpu && variant.offsets != Offsets::Any => wide_lanes(module),
-                _ => 1,
-            },
+            groups_per_unit: GROUPS_PER_UNIT[usize::from(instructions > FEW_INSTRUCTIONS)],
             group_items: match (module.group, deal) {
                 (Some(group), _) => group.iter().product(),
                 (None, Deal::Stretches) => 1,
@@ -128,7 +158,7 @@ impl Shape {
             return None;
         }
         let (items, units) = (
-            count.div_ceil(self.lanes.into()),
+            count.div_ceil(u64::from(self.lanes) << u32::from(self.is_doubled)),
             u64::from(self.target.compute_units.max(1)),
         );
         let mut side = u64::from(self.group_items);
@@ -166,10 +196,10 @@ impl Shape {
                 }
                 ([side, 1, 1], [items.div_ceil(side), 1, 1])
             }
-            Deal::Strided => (
-                [side, 1, 1],
-                [items.div_ceil(side).clamp(1, units * GROUPS_PER_UNIT), 1, 1],
-            ),
+            Deal::Strided => {
+                let most = (units * self.groups_per_unit).min((GROUP * PARTIALS_PER_ITEM).into());
+                ([side, 1, 1], [items.div_ceil(side).clamp(1, most), 1, 1])
+            }
             Deal::Stretches => {
                 // A body with loops may be slow enough to be worth every core, however few the elements.
                 let least = if self.lanes == 1 {

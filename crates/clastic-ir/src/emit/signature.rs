@@ -34,7 +34,33 @@ pub enum Arg {
     FaultRecord,
     /// The non-zero `u32` with which a fault claims the record.
     FaultTag,
+    /// One struct that holds every argument that is not a buffer: see [`Packed`].
+    Packed,
 }
+
+impl Arg {
+    /// Its bytes, unless it is a buffer.
+    fn size(self) -> Option<usize> {
+        match self {
+            Self::Offset(_) | Self::Len(_) | Self::Size(_) | Self::Count => Some(8),
+            Self::Scalar { size, .. } => Some(size as usize),
+            Self::FaultTag => Some(4),
+            Self::Buffer(_) | Self::Scratch | Self::FaultRecord | Self::Packed => None,
+        }
+    }
+}
+
+/// The layout of [`Arg::Packed`]. A driver spends time on each argument at every launch, and none on its size.
+#[derive(Clone, Debug, Default)]
+pub struct Packed {
+    /// The arguments in it, one straight after another.
+    pub args: Vec<Arg>,
+    /// Its size, with the padding at its end.
+    pub bytes: usize,
+}
+
+/// Fewer values than this are passed one by one.
+const WORTH_PACKING: usize = 5;
 
 /// The most bytes that the parameters of any variant take.
 pub(crate) fn argument_bytes(module: &Module) -> usize {
@@ -64,8 +90,27 @@ impl<'m> Signature<'m> {
         }
     }
 
-    pub fn args(&self) -> Vec<Arg> {
-        self.used.iter().copied().collect()
+    /// The arguments that were asked for, and what is packed into the last of them.
+    pub fn args(&self, may_pack: bool) -> (Vec<Arg>, Packed) {
+        let (mut values, mut args): (Vec<Arg>, Vec<Arg>) =
+            self.used.iter().partition(|arg| arg.size().is_some());
+        if !may_pack || values.len() < WORTH_PACKING {
+            return (self.used.iter().copied().collect(), Packed::default());
+        }
+        // The largest first, so that each is aligned without padding.
+        values.sort_by_key(|arg| std::cmp::Reverse(arg.size()));
+        let sizes = || values.iter().filter_map(|arg| arg.size());
+        let bytes = sizes()
+            .sum::<usize>()
+            .next_multiple_of(sizes().max().unwrap_or(1));
+        args.push(Arg::Packed);
+        (
+            args,
+            Packed {
+                args: values,
+                bytes,
+            },
+        )
     }
 
     /// Asks for an argument and gives its name. A buffer's name points at the start of the view.
@@ -113,7 +158,7 @@ impl<'m> Signature<'m> {
     }
 
     /// Writes the element types and the head of the kernel, and opens its body.
-    pub fn write(&self, code: &mut Code, entry: &str, group: Option<[u32; 3]>) {
+    pub fn write(&self, code: &mut Code, entry: &str, args: &[Arg], packed: &[Arg]) {
         let buffers = || {
             self.used.iter().filter_map(|arg| {
                 if let Arg::Buffer(param) = arg {
@@ -126,17 +171,30 @@ impl<'m> Signature<'m> {
         for param in buffers().filter(|&param| self.layout(param).as_scalar().is_none()) {
             self.write_struct(code, param);
         }
-        if let Some([x, y, z]) = group {
+        if !packed.is_empty() {
+            code.open("typedef struct");
+            packed
+                .iter()
+                .for_each(|&arg| code.line(self.declaration(arg) + ";"));
+            code.close_with(" values_t;\n");
+        }
+        if let Some([x, y, z]) = self.module.group {
             code.line(format!(
                 "__attribute__((reqd_work_group_size({x}, {y}, {z})))"
             ));
         }
-        let params: Vec<String> = self
-            .used
+        let params: Vec<String> = args
             .iter()
             .map(|&arg| format!("\n    {}", self.declaration(arg)))
             .collect();
         code.open(format!("kernel void {entry}({}\n)", params.join(",")));
+        for &arg in packed {
+            code.line(format!(
+                "const {} = values.{};",
+                self.declaration(arg),
+                self.name(arg)
+            ));
+        }
         for param in buffers().filter(|_| self.variant.offsets != Offsets::Zero) {
             let (pointer, name) = (
                 self.pointer(param, &self.element_type(param)),
@@ -221,6 +279,7 @@ impl<'m> Signature<'m> {
             Arg::Scratch => "scratch".to_owned(),
             Arg::FaultRecord => "fault".to_owned(),
             Arg::FaultTag => "fault_tag".to_owned(),
+            Arg::Packed => "values".to_owned(),
         }
     }
 
@@ -255,6 +314,7 @@ impl<'m> Signature<'m> {
             Arg::Offset(_) | Arg::Len(_) | Arg::Size(_) | Arg::Count => format!("ulong {name}"),
             Arg::Scratch | Arg::FaultRecord => format!("global uint* {name}"),
             Arg::FaultTag => format!("uint {name}"),
+            Arg::Packed => format!("values_t {name}"),
         }
     }
 }

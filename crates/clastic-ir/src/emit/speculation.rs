@@ -17,10 +17,14 @@ use crate::ir::*;
 /// The copy runs to its end even after a fault, so it runs only if no slice or this limit bounds its rounds.
 const MAX_ROUNDS: u64 = 1 << 20;
 
+const MAX_UNROLLED: usize = 48;
+
 #[derive(Debug)]
 pub(super) struct Speculation {
     /// The header, whose `if` is the exit to leave out.
     pub header: Block,
+    /// Whether the body is short enough to be worth unrolling.
+    pub is_short: bool,
     /// The counter stays below this.
     end: Value,
     /// The slices that the counter itself indexes, and those that need an element to clamp to.
@@ -125,6 +129,7 @@ impl Speculation {
         let (counted, clamped, settled) = Default::default();
         let mut this = Self {
             header,
+            is_short: insts().count() <= MAX_UNROLLED,
             end,
             counted,
             clamped,

@@ -9,7 +9,7 @@ const MAX_ELEMENT_BYTES: u32 = 8192;
 const MAX_GROUP_ITEMS: u64 = 1024;
 /// CPU drivers put the private arrays of a whole group on one thread's stack, and crash when it overflows.
 const MAX_PRIVATE_BYTES: u64 = 16 << 10;
-const MAX_PRIVATE_BYTES_IN_GROUP: u64 = 1 << 20;
+pub(crate) const MAX_PRIVATE_BYTES_IN_GROUP: u64 = 1 << 20;
 /// Every device has 64 KiB of constant memory, of which its maths library takes some.
 const MAX_CONSTANT_BYTES: u64 = 48 << 10;
 

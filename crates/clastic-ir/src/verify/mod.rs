@@ -5,7 +5,7 @@ mod sharing;
 mod structure;
 mod typing;
 
-pub(crate) use declarations::MAX_PARAMS;
+pub(crate) use declarations::{MAX_PARAMS, MAX_PRIVATE_BYTES_IN_GROUP};
 pub(crate) use sharing::verify_sharing;
 
 use crate::error::{Error, ensure};
