@@ -78,7 +78,7 @@ fn it_is_ordered_against_other_queues() -> Result<()> {
 fn a_panic_is_an_error_and_the_queue_goes_on() -> Result<()> {
     let queue = queue()?;
     let mut x = Buffer::<u32>::zeros(&queue, 2)?;
-    let run = queue.launch_native(&mut x, |x| (1..).for_each(|i| x[i] = 1));
+    let run = queue.launch_native(&mut x, |x| (1..=x.len()).for_each(|i| x[i] = 1));
     let Some(run) = supported(run)? else {
         return Ok(());
     };

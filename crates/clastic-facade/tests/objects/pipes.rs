@@ -46,10 +46,8 @@ fn packets_pass_from_one_kernel_to_another() -> Result<()> {
         8
     );
     // SAFETY: as above.
-    assert_refused(
-        unsafe { Pipe::<u8>::from_raw(queue.context(), pipe.as_raw()) },
-        &["4 bytes", "u8"],
-    );
+    let narrow = unsafe { Pipe::<u8>::from_raw(queue.context(), pipe.as_raw()) };
+    assert_refused(narrow, &["4 bytes", "u8"]);
     // SAFETY: the launch is refused.
     assert_refused(unsafe { queue.launch(&produce, 1, (&mut sum,)) }, &["`p`"]);
     Ok(())
