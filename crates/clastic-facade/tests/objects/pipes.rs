@@ -41,10 +41,8 @@ fn packets_pass_from_one_kernel_to_another() -> Result<()> {
     assert_eq!(queue.read_vec(&sum)?, [30]);
 
     // SAFETY: the pipe is live and idle.
-    assert_eq!(
-        unsafe { Pipe::<i32>::from_raw(queue.context(), pipe.as_raw()) }?.max_packets()?,
-        8
-    );
+    let wrapped = unsafe { Pipe::<i32>::from_raw(queue.context(), pipe.as_raw()) }?;
+    assert_eq!(wrapped.max_packets()?, 8);
     // SAFETY: as above.
     let narrow = unsafe { Pipe::<u8>::from_raw(queue.context(), pipe.as_raw()) };
     assert_refused(narrow, &["4 bytes", "u8"]);
