@@ -4,11 +4,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use crate::case::{Case, Harness, Unit};
+use crate::case::{Case, Contender, Harness, Unit};
 
 /// The first round compiles and touches memory, and a plan takes two more to settle on its queues.
 const WARM_UP_ROUNDS: usize = 3;
 const FEWEST_ROUNDS: usize = 5;
+/// A round that takes longer than this dwarfs a GPU's switch from one context to another.
+const LONG_ROUND: Duration = Duration::from_millis(20);
+const SHORTEST_SAMPLE: Duration = Duration::from_millis(2);
 
 /// The median time of a round, for each contender of one case.
 #[derive(Debug)]
@@ -35,9 +38,7 @@ impl Harness for Rounds {
         let count = case.contenders.len();
         let mut time = |index: usize| {
             let (name, contender) = &mut case.contenders[index];
-            contender
-                .time()
-                .with_context(|| format!("{}: {name} failed", case.name))
+            sample(contender.as_mut()).with_context(|| format!("{}: {name} failed", case.name))
         };
         for index in 0..count {
             for round in 0..WARM_UP_ROUNDS {
@@ -72,6 +73,25 @@ impl Harness for Rounds {
     }
 }
 
+/// The time of one round.
+///
+/// The first round after another contender's pays for the switch, so a short one is discarded, and the mean of those
+/// that follow is taken.
+fn sample(contender: &mut dyn Contender) -> Result<Duration> {
+    let start = Instant::now();
+    let first = contender.time()?;
+    if start.elapsed() > LONG_ROUND {
+        return Ok(first);
+    }
+    let start = Instant::now();
+    let (mut total, mut rounds) = (Duration::ZERO, 0);
+    while rounds == 0 || start.elapsed() < SHORTEST_SAMPLE {
+        total += contender.time()?;
+        rounds += 1;
+    }
+    Ok(total / rounds)
+}
+
 #[cfg(test)]
 mod tests {
     use std::cell::Cell;
@@ -88,19 +108,41 @@ mod tests {
         }
     }
 
-    #[test]
-    fn every_contender_gets_a_warm_up_and_every_round() {
-        let runs = [const { Cell::new(0) }; 3];
-        let mut case = Case::new("count", Unit::Operations(1));
-        for runs in &runs {
-            let run = |(): &mut ()| {
-                runs.set(runs.get() + 1);
-                Ok(())
-            };
-            case.add("counter", (), run, |()| Ok(()));
+    /// Claims to take `time`, and three times that straight after a rival.
+    struct Scripted<'a> {
+        time: Duration,
+        last: &'a Cell<Duration>,
+    }
+
+    impl Contender for Scripted<'_> {
+        fn run(&mut self) -> Result<()> {
+            self.last.set(self.time);
+            Ok(())
         }
-        harness().measure(case).unwrap();
-        assert_eq!(runs.map(Cell::into_inner), [9; 3]);
+
+        fn verify(&mut self) -> Result<()> {
+            Ok(())
+        }
+
+        fn time(&mut self) -> Result<Duration> {
+            let factor = if self.last.get() == self.time { 1 } else { 3 };
+            self.run()?;
+            Ok(self.time * factor)
+        }
+    }
+
+    #[test]
+    fn each_contender_gets_its_own_time_without_the_switch() {
+        let times = [("a", 5), ("b", 7), ("c", 2)]
+            .map(|(name, seconds)| (name, Duration::from_secs(seconds)));
+        let last = &Cell::default();
+        let mut case = Case::new("scripted", Unit::Operations(1));
+        for (name, time) in times {
+            case.push(name, Scripted { time, last });
+        }
+        let mut harness = harness();
+        harness.measure(case).unwrap();
+        assert_eq!(harness.measurements[0].medians, times);
     }
 
     #[test]

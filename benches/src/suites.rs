@@ -9,7 +9,7 @@ mod launch;
 mod transfers;
 
 use anyhow::Result;
-use clastic::Device;
+use clastic::{Device, DeviceType};
 
 use crate::case::Harness;
 pub use transfers::draw_bandwidth;
@@ -54,3 +54,11 @@ pub const SUITES: &[Suite] = &[
         run: cg::run,
     },
 ];
+
+/// The first amount of work on a GPU, and the second elsewhere.
+fn scaled<T>(device: &Device, gpu: T, other: T) -> T {
+    let is_gpu = device
+        .device_type()
+        .is_ok_and(|kind| kind.contains(DeviceType::GPU));
+    if is_gpu { gpu } else { other }
+}

@@ -5,6 +5,7 @@ use clastic::{Buffer, Context, Device, Graph, Queue};
 
 use crate::case::{Case, Harness, Unit, require_equal};
 use crate::raw;
+use crate::suites::scaled;
 
 /// Scaling by this is exact, so it does not matter whether a compiler contracts the arithmetic.
 const GAIN: f32 = -1.0;
@@ -38,6 +39,7 @@ struct Chain {
     name: &'static str,
     links: usize,
     items: usize,
+    /// The runs in one round, on a GPU.
     runs: usize,
     /// The operations that one run is shown as.
     shown_as: usize,
@@ -48,28 +50,28 @@ const CHAINS: [Chain; 4] = [
         name: "8 kernels, 4 Ki floats",
         links: 8,
         items: 4 << 10,
-        runs: 200,
+        runs: 1000,
         shown_as: 1,
     },
     Chain {
         name: "8 kernels, 512 Ki floats",
         links: 8,
         items: 512 << 10,
-        runs: 200,
+        runs: 1000,
         shown_as: 1,
     },
     Chain {
         name: "8 kernels, 64 Mi floats",
         links: 8,
         items: 64 << 20,
-        runs: 5,
+        runs: 20,
         shown_as: 1,
     },
     Chain {
         name: "96 kernels, 4 Ki floats, per node",
         links: 96,
         items: 4 << 10,
-        runs: 50,
+        runs: 400,
         shown_as: 96,
     },
 ];
@@ -88,6 +90,7 @@ fn measure(device: &Device, harness: &mut dyn Harness, chain: &Chain) -> Result<
         runs,
         shown_as,
     } = chain;
+    let runs = scaled(device, runs, runs / 20);
     let input: Vec<f32> = (0..items).map(|i| (i % 1021) as f32).collect();
     let expected: &Vec<_> = &input
         .iter()

@@ -1,4 +1,4 @@
-//! Recording and instantiating 100,000 nodes, as ten graphs and as one. A ratio near 1 means linear growth.
+//! Recording and instantiating many nodes, as ten graphs and as one. A ratio near 1 means linear growth.
 
 use std::time::{Duration, Instant};
 
@@ -7,13 +7,14 @@ use clastic::{Buffer, Context, Device, Graph, Kernel, Launch, Plan, Program, Que
 
 use super::replay::{ITEMS, SOURCE, stirred};
 use crate::case::{Case, Contender, Harness, Unit, require_equal};
+use crate::suites::scaled;
 
-const NODES: u32 = 100_000;
 const CHAINS: u32 = 8;
 
 struct Building<'a> {
     queue: &'a Queue,
     stir: &'a Kernel,
+    nodes: u32,
     nodes_in_a_graph: u32,
     buffers: Vec<Buffer<u32>>,
     built: Vec<(Graph, Plan)>,
@@ -21,7 +22,7 @@ struct Building<'a> {
 
 impl Contender for Building<'_> {
     fn run(&mut self) -> Result<()> {
-        for first in (0..NODES).step_by(self.nodes_in_a_graph as usize) {
+        for first in (0..self.nodes).step_by(self.nodes_in_a_graph as usize) {
             let graph = Graph::new(self.queue.context());
             for node in first..first + self.nodes_in_a_graph {
                 // SAFETY: the buffer has one element for each item.
@@ -53,7 +54,7 @@ impl Contender for Building<'_> {
         (0..).zip(&self.buffers).try_for_each(|(first, buffer)| {
             require_equal(
                 &self.queue.read_vec(buffer)?,
-                &stirred((first..NODES).step_by(CHAINS as usize)),
+                &stirred((first..self.nodes).step_by(CHAINS as usize)),
             )
         })
     }
@@ -63,11 +64,17 @@ pub(super) fn measure(device: &Device, harness: &mut dyn Harness) -> Result<()> 
     let context = Context::new(device)?;
     let queue = &Queue::new(&context)?;
     let stir = &Program::build(&context, SOURCE)?.kernel("stir")?;
+    // PoCL needs minutes for each round of 100,000 kernel objects.
+    let (nodes, small, large) = scaled(
+        device,
+        (100_000, "10,000 nodes", "100,000 nodes"),
+        (10_000, "1,000 nodes", "10,000 nodes"),
+    );
     let mut case = Case::new(
         "record and instantiate, per node",
-        Unit::Operations(NODES as usize),
+        Unit::Operations(nodes as usize),
     );
-    for (name, nodes_in_a_graph) in [("10,000 nodes", NODES / 10), ("100,000 nodes", NODES)] {
+    for (name, nodes_in_a_graph) in [(small, nodes / 10), (large, nodes)] {
         let buffers = (0..CHAINS)
             .map(|_| Buffer::zeros(queue, ITEMS))
             .collect::<Result<_, _>>()?;
@@ -76,6 +83,7 @@ pub(super) fn measure(device: &Device, harness: &mut dyn Harness) -> Result<()> 
             Building {
                 queue,
                 stir,
+                nodes,
                 nodes_in_a_graph,
                 buffers,
                 built: Vec::new(),

@@ -22,7 +22,11 @@ pub(super) fn saxpy(contest: &mut Contest) -> Result<()> {
     let large = contest.size(64, 8);
     let cases = [
         ("a steady launch, 256 items".into(), 256, 1000),
-        (format!("SAXPY, {large} Mi floats"), large << 20, 10),
+        (
+            format!("SAXPY, {large} Mi floats"),
+            large << 20,
+            contest.size(40, 4),
+        ),
     ];
     for (name, n, launches) in cases {
         let host = small_integers(n, 0);
@@ -49,7 +53,7 @@ pub(super) fn stencil(contest: &mut Contest) -> Result<()> {
     let (grid, raw_grid) = contest.upload(&host)?;
     let twins = Twins {
         name: format!("5-point stencil, {n} x {n}"),
-        launches: 10,
+        launches: contest.size(40, 4),
         size: [n, n],
         rust: &|queue, out| gpu::stencil::launch(queue, [n, n], (out, &grid)),
         kernel: "stencil",
@@ -148,7 +152,7 @@ pub(super) fn sparse_product(contest: &mut Contest) -> Result<()> {
     let (v, vector) = (contest.upload(&values)?, contest.upload(&x)?);
     let twins = Twins {
         name: format!("CSR matrix-vector product, {} Mi rows", rows >> 20),
-        launches: 10,
+        launches: contest.size(40, 4),
         size: [rows],
         rust: &|queue, y| {
             gpu::sparse_product::launch(queue, rows, (y, &s.0, &c.0, &v.0, &vector.0))

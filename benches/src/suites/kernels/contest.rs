@@ -1,10 +1,11 @@
 //! Sets a Rust kernel against its twin in OpenCL C, built in two ways.
 
 use anyhow::{Result, ensure};
-use clastic::{Buffer, Context, Device, DeviceCopy, DeviceType, FPConfig, Queue};
+use clastic::{Buffer, Context, Device, DeviceCopy, FPConfig, Queue};
 
 use crate::case::{Case, Harness, Unit};
 use crate::raw;
+use crate::suites::scaled;
 
 const SOURCE: &str = include_str!("by_hand.cl");
 
@@ -14,7 +15,7 @@ pub(super) struct Contest<'a> {
     pub(super) raw_context: raw::Context,
     pub(super) raw_queue: raw::Queue,
     programs: [(&'static str, raw::Program); 2],
-    is_gpu: bool,
+    device: Device,
 }
 
 /// A launch whose first argument is its output, with one float for each item.
@@ -57,13 +58,13 @@ impl<'a> Contest<'a> {
                 ),
             ],
             raw_context,
-            is_gpu: device.device_type()?.contains(DeviceType::GPU),
+            device: device.clone(),
         })
     }
 
-    /// The first size on a GPU, and the second, which must be smaller, elsewhere.
+    /// The first amount on a GPU, and the second elsewhere.
     pub(super) fn size(&self, gpu: usize, other: usize) -> usize {
-        if self.is_gpu { gpu } else { other }
+        scaled(&self.device, gpu, other)
     }
 
     /// One copy of `data` for each side.

@@ -11,9 +11,9 @@ use crate::case::{Case, Unit, require_equal};
 use crate::raw::call;
 
 const ITEMS: usize = 64 << 20;
-const LAUNCHES: usize = 10;
 
 pub(super) fn measure(contest: &mut Contest) -> Result<()> {
+    let launches = contest.size(60, 2);
     // The total is below 2^24, so it is exact in any order.
     let host: Vec<f32> = (0..ITEMS).map(|i| f32::from(i % 7 == 0)).collect();
     let half = &host[..ITEMS / 2];
@@ -23,13 +23,13 @@ pub(super) fn measure(contest: &mut Contest) -> Result<()> {
 
     let mut case = Case::new(
         "sum of 64 Mi floats",
-        Unit::Bytes(LAUNCHES * size_of_val(&host[..])),
+        Unit::Bytes(launches * size_of_val(&host[..])),
     );
     case.add(
         "Rust",
         Buffer::<f32>::zeros(queue, 1)?,
         |sum| {
-            (0..LAUNCHES).try_for_each(|_| gpu::total::launch(queue, ITEMS, (&mut *sum, &x)))?;
+            (0..launches).try_for_each(|_| gpu::total::launch(queue, ITEMS, (&mut *sum, &x)))?;
             Ok(queue.finish()?)
         },
         |sum| require_equal(&queue.read_vec(&*sum)?, &[ITEMS.div_ceil(7) as f32]),
@@ -39,7 +39,7 @@ pub(super) fn measure(contest: &mut Contest) -> Result<()> {
         contest.raw_context.buffer(&vec![0.0f32; half.len()])?,
         |to| {
             let (queue, from, to) = (raw_queue.queue.handle, from.memory.handle, to.memory.handle);
-            for _ in 0..LAUNCHES {
+            for _ in 0..launches {
                 // SAFETY: both buffers are of this size.
                 unsafe {
                     call!(clEnqueueCopyBuffer(

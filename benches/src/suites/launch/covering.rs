@@ -5,9 +5,9 @@ use clastic::{Buffer, Context, Device, Launch, LaunchConfig, Program, Queue};
 
 use crate::case::{Case, Harness, Unit, require_equal};
 use crate::raw;
+use crate::suites::scaled;
 
 const ITEMS: usize = 1_000_003;
-const LAUNCHES: u32 = 20;
 
 const SOURCE: &str = "
 kernel void count(global uint *y, uint n) {
@@ -17,20 +17,21 @@ kernel void count(global uint *y, uint n) {
 ";
 
 pub(super) fn measure(device: &Device, harness: &mut dyn Harness) -> Result<()> {
+    let launches: u32 = scaled(device, 300, 10);
     let verify =
-        |output: &[u32], rounds: u32| require_equal(output, &vec![rounds * LAUNCHES; ITEMS]);
+        |output: &[u32], rounds: u32| require_equal(output, &vec![rounds * launches; ITEMS]);
     let context = Context::new(device)?;
     let queue = Queue::new(&context)?;
     let kernel = Program::build(&context, SOURCE)?.kernel("count")?;
     let raw_context = raw::Context::new(device)?;
     let (raw_queue, raw_program) = (&raw_context.queue()?, raw_context.program(SOURCE, "")?);
 
-    let mut case = Case::new("1,000,003 items", Unit::Operations(LAUNCHES as usize));
+    let mut case = Case::new("1,000,003 items", Unit::Operations(launches as usize));
     case.add(
         "Clastic, `covering`",
         (Buffer::<u32>::zeros(&queue, ITEMS)?, 0),
         |(y, rounds)| {
-            for _ in 0..LAUNCHES {
+            for _ in 0..launches {
                 // SAFETY: the kernel stays below its second argument, the buffer's length.
                 unsafe {
                     queue.launch(
@@ -58,7 +59,7 @@ pub(super) fn measure(device: &Device, harness: &mut dyn Harness) -> Result<()> 
             name,
             (y, 0),
             move |(_, rounds)| {
-                for _ in 0..LAUNCHES {
+                for _ in 0..launches {
                     // SAFETY: the kernel stays below its second argument, the length of the buffer in the state.
                     unsafe { raw_queue.launch(&kernel, [size], group.map(|group| [group])) }?;
                 }
