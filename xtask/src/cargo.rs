@@ -13,6 +13,16 @@ use crate::process::Run;
 /// The only feature that links OpenCL, and so needs development files.
 const PEERS: &str = "clastic-benches/peers";
 
+/// The crates that users depend on.
+pub const PUBLISHED: [&str; 6] = [
+    "clastic-sys",
+    "clastic-core",
+    "clastic-ir",
+    "clastic-macros",
+    "clastic-launch",
+    "clastic-facade",
+];
+
 /// The workspace's folder.
 pub fn root() -> PathBuf {
     let xtask = env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());

@@ -1,26 +1,12 @@
 //! Generates the source files that would be tedious to write.
 
-use std::fs;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
 const TUPLES: &str = "crates/clastic-launch/src/args/tuples.rs";
 const LONGEST_TUPLE: usize = 16;
 
 pub fn write_or_check(check: bool) -> Result<()> {
-    let path = crate::cargo::root().join(TUPLES);
-    let fresh = tuples();
-    // Git may have checked the file out with CRLF.
-    let current = fs::read_to_string(&path).is_ok_and(|text| text.lines().eq(fresh.lines()));
-    ensure!(
-        current || !check,
-        "{TUPLES} is stale; run `cargo xtask codegen`"
-    );
-    if !current {
-        fs::write(&path, fresh).with_context(|| format!("cannot write {TUPLES}"))?;
-        eprintln!("Wrote {TUPLES}.");
-    }
-    Ok(())
+    crate::generated::write_or_check(TUPLES, &tuples(), "codegen", check)
 }
 
 fn tuples() -> String {

@@ -1,12 +1,15 @@
 //! The project's own commands, run as `cargo xtask COMMAND`.
 
+mod api;
 mod bundle;
 mod cargo;
 mod codegen;
 mod device;
 mod drivers;
+mod generated;
 mod packages;
 mod process;
+mod release;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -62,6 +65,14 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Write the snapshots of the public API
+    Api {
+        /// Write nothing, and fail if the API has changed
+        #[arg(long)]
+        check: bool,
+    },
+    /// Build each published crate alone, package them, and use them from outside the checkout
+    Package,
     /// Succeed if there is an OpenCL device
     #[command(hide = true)]
     Probe,
@@ -116,6 +127,8 @@ fn perform(task: Task) -> Result<()> {
         }
         Task::Bundle { parts, dev } => bundle::pack(&parts, dev),
         Task::Codegen { check } => codegen::write_or_check(check),
+        Task::Api { check } => api::write_or_check(check),
+        Task::Package => device::require().and_then(|()| release::check()),
         Task::Probe => device::probe(),
     }
 }

@@ -1,4 +1,4 @@
-//! Owned OpenCL handles, typed queries and memory ordered by references.
+#![doc = include_str!("../README.md")]
 #![allow(unused_imports)]
 
 mod arg;

@@ -1,4 +1,4 @@
-//! OpenCL for Rust: checked launches, graphs and kernels in safe Rust.
+#![doc = include_str!("../README.md")]
 
 pub use clastic_core::*;
 pub use clastic_launch::*;

@@ -1,4 +1,4 @@
-//! Checked OpenCL kernel launches and replayable graphs.
+#![doc = include_str!("../README.md")]
 
 mod args;
 mod bind;

@@ -1,0 +1,70 @@
+//! The snapshot of each published crate's public API.
+
+use anyhow::Result;
+
+use crate::cargo;
+
+/// Runs this task again, with the dependency that it needs.
+#[cfg(not(feature = "api"))]
+pub fn write_or_check(check: bool) -> Result<()> {
+    use crate::process::Run;
+    let mut again = cargo::command("run");
+    again.args([
+        "--quiet",
+        "--package",
+        "xtask",
+        "--features",
+        "api",
+        "--",
+        "api",
+    ]);
+    again.args(check.then_some("--check")).hand_over()
+}
+
+#[cfg(feature = "api")]
+pub fn write_or_check(check: bool) -> Result<()> {
+    use crate::process::Run;
+
+    /// Auto traits that no program relies on, unlike `Send`, `Sync` and `Unpin`.
+    const UNPROMISED: [&str; 3] = ["::Freeze for", "UnwindSafe for", "::UnsafeUnpin for"];
+
+    // A folder of its own keeps the unstable flags from making the usual build stale.
+    let target = cargo::root().join("target/api");
+    let mut document = cargo::command("doc");
+    document
+        .args([
+            "--quiet",
+            "--lib",
+            "--no-deps",
+            "--all-features",
+            "--target-dir",
+        ])
+        .arg(&target);
+    document.args(
+        cargo::PUBLISHED
+            .iter()
+            .flat_map(|package| ["--package", package]),
+    );
+    // rustdoc's JSON is unstable, and its format has to be one that `public-api` reads.
+    document
+        .env("RUSTC_BOOTSTRAP", "1")
+        .env("RUSTDOCFLAGS", "-Z unstable-options --output-format json")
+        .run()?;
+
+    for package in cargo::PUBLISHED {
+        let library = package.trim_end_matches("-facade").replace('-', "_");
+        let api =
+            public_api::Builder::from_rustdoc_json(target.join(format!("doc/{library}.json")))
+                .omit_blanket_impls(true)
+                .build()?;
+        let mut lines: Vec<_> = api.items().map(|item| format!("{item}\n")).collect();
+        lines.retain(|line| !UNPROMISED.iter().any(|auto| line.contains(auto)));
+        crate::generated::write_or_check(
+            &format!("crates/{package}/api.txt"),
+            &lines.concat(),
+            "api",
+            check,
+        )?;
+    }
+    Ok(())
+}
