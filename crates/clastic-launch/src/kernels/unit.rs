@@ -98,7 +98,6 @@ impl Unit {
 
     /// The variant for a launch, compiled if this is the first to need it. The arguments have passed
     /// [`check`](super::check), and the variant is sound only for these values, lengths and offsets.
-    #[allow(dead_code)]
     pub(crate) fn select(&self, size: LaunchSize, args: &[Arg<'_>]) -> Result<Arc<Variant>> {
         self.variant(self.prove(&mut Memo::default(), size, args)?)
     }

@@ -53,7 +53,7 @@ impl Items {
         let count = self.evaluate_size(len, scope)?;
         if element.leaf_count().max(1).saturating_mul(count) > MAX_SCALARS {
             let message = format!(
-                "an array of {count} `{element}` is over the limit of {MAX_SCALARS} numbers in one value; pass the data as a slice"
+                "an array of {count} elements is over the limit of {MAX_SCALARS} numbers in one value; pass the data as a slice"
             );
             return Err(Error::new_spanned(len, message));
         }

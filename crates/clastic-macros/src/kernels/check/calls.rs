@@ -124,7 +124,10 @@ impl Checker<'_> {
             ("splat", Ty::Vector(lane, _), [value]) => Ok(self
                 .expect(value, &Ty::Scalar(*lane))?
                 .inside(Kind::Repeat, ty)),
-            ("default", _, []) if zero_by_default(&ty) => Ok(Expr::new(Kind::Zero, ty, span)),
+            ("default", _, []) => {
+                self.defaults.push((ty.clone(), span));
+                Ok(Expr::new(Kind::Zero, ty, span))
+            }
             _ => refuse(
                 span,
                 format!(
@@ -142,10 +145,7 @@ impl Checker<'_> {
     /// A function of `lang` or of the standard library, recognised by name and confirmed by rustc.
     fn library_call(&mut self, path: &syn::Path, args: &[&syn::Expr], span: Span) -> Result<Expr> {
         let function = self.items.expand(path).pop().unwrap_or_default();
-        let (root, ident) = (
-            self.items.root.clone(),
-            quote::format_ident!("r#{function}"),
-        );
+        let (root, ident) = (self.items.root.clone(), syn::Ident::new(&function, span));
         let value = self.unknown();
         if let Some(syn::PathArguments::AngleBracketed(generics)) =
             path.segments.last().map(|s| &s.arguments)
@@ -177,6 +177,13 @@ impl Checker<'_> {
                 home = quote!(::core::mem::swap::<()>);
                 (Intrinsic::Swap, vec![value.borrowed(true); 2], Ty::UNIT)
             }
+            "default" if path.segments.len() > 1 && args.is_empty() => {
+                self.items
+                    .assertions
+                    .same_function(path, quote!(<() as ::core::default::Default>::default));
+                self.defaults.push((value.clone(), span));
+                return Ok(Expr::new(Kind::Zero, value, span));
+            }
             "min" | "max" => {
                 self.items
                     .assertions
@@ -197,7 +204,7 @@ impl Checker<'_> {
     }
 }
 
-fn zero_by_default(ty: &Ty) -> bool {
+pub(super) fn zero_by_default(ty: &Ty) -> bool {
     match ty {
         Ty::Struct(def) if !def.derives_default => false,
         _ => ty.is_data() && ty.parts().iter().all(zero_by_default),

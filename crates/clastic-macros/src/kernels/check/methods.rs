@@ -97,6 +97,12 @@ impl Checker<'_> {
             (&Ty::Vector(lane, lanes), "to_array") => {
                 return Ok(receiver.inside(Kind::Convert, Ty::Scalar(lane).array(lanes)));
             }
+            (&Ty::Vector(lane, lanes), "as_array" | "as_mut_array") => {
+                let ty = Ty::Scalar(lane)
+                    .array(lanes)
+                    .borrowed(method == "as_mut_array");
+                return Ok(receiver.inside(Kind::Borrow, ty));
+            }
             (Ty::Array(element, _) | Ty::Slice(element), _) => match method {
                 "len" | "is_empty" => (Intrinsic::Len, vec![], Ty::USIZE),
                 "swap" => (Intrinsic::SwapElements, vec![Ty::USIZE; 2], Ty::UNIT),

@@ -52,6 +52,8 @@ struct Checker<'a> {
     ids: usize,
     /// The source and target of each `into`, which may inform each other at the end.
     conversions: Vec<(Ty, Ty)>,
+    /// The type of each call of `default`, which must turn out to be all zeros.
+    defaults: Vec<(Ty, Span)>,
     notes: Notes,
 }
 
@@ -81,7 +83,7 @@ impl Items {
             let value = checker.labelled(None, signature.result.clone(), |checker| {
                 checker.expect(&block, &signature.result)
             })?;
-            let (types, notes) = checker.finish();
+            let (types, notes) = checker.finish()?;
             (this.assertions).annotate(&mut header, &mut block, &notes, &types);
             (this.assertions).function(header, &block, &signature, &function.scope);
             Ok(Rc::new(Body {
@@ -116,7 +118,7 @@ impl Items {
         Ok(Body {
             params: Vec::new(),
             value,
-            types: checker.finish().0,
+            types: checker.finish()?.0,
         })
     }
 }
@@ -131,11 +133,12 @@ impl<'a> Checker<'a> {
             targets: Vec::new(),
             ids: 0,
             conversions: Vec::new(),
+            defaults: Vec::new(),
             notes: Notes::default(),
         }
     }
 
-    fn finish(mut self) -> (Table, Notes) {
+    fn finish(mut self) -> Result<(Table, Notes)> {
         for (from, to) in &self.conversions {
             match (self.types.resolve(from), self.types.resolve(to)) {
                 (Ty::Vector(lane, lanes), array @ Ty::Array(..))
@@ -146,7 +149,16 @@ impl<'a> Checker<'a> {
             }
         }
         self.types.fall_back();
-        (self.types, self.notes)
+        for (ty, span) in &self.defaults {
+            let ty = self.types.resolve(ty);
+            if !calls::zero_by_default(&ty) {
+                return refuse(
+                    *span,
+                    format!("kernel code can use only a derived `Default`; write out the `{ty}`"),
+                );
+            }
+        }
+        Ok((self.types, self.notes))
     }
 
     fn next_id(&mut self) -> usize {

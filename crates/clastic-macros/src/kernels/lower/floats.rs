@@ -22,6 +22,7 @@ pub(super) fn method<'a, 'b, 'm>(
     let sign = 1_i128 << (ty.bits() - 1);
     let magnitude = || bits() & (sign - 1);
     let infinity = i128::from(ty.float_bits(f64::INFINITY));
+    let least_normal = i128::from(ty.float_bits(by_width(f32::MIN_POSITIVE, f64::MIN_POSITIVE)));
 
     vec![match name {
         "sin_cos" => return vec![a.unary(Unary::Sin), a.unary(Unary::Cos)],
@@ -57,10 +58,8 @@ pub(super) fn method<'a, 'b, 'm>(
         "is_nan" => magnitude().gt(infinity),
         "is_infinite" => magnitude().eq(infinity),
         "is_finite" => magnitude().lt(infinity),
-        "is_normal" => {
-            let least = ty.float_bits(by_width(f32::MIN_POSITIVE, f64::MIN_POSITIVE));
-            magnitude().ge(i128::from(least)) & magnitude().lt(infinity)
-        }
+        "is_normal" => magnitude().ge(least_normal) & magnitude().lt(infinity),
+        "is_subnormal" => magnitude().ne(0) & magnitude().lt(least_normal),
         "is_sign_positive" => bits().lt(sign),
         "is_sign_negative" => bits().ge(sign),
         _ => a.unary(Unary::from_name(name).expect("the other methods have the IR's names")),

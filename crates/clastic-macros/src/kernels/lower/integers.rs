@@ -56,6 +56,11 @@ pub(super) fn method<'a, 'b, 'm>(
             failed.select(downward.select(min, max), value)
         }
 
+        "saturating_pow" => {
+            let (value, failed) = overflowing("pow", a, b);
+            failed.select((a.lt(0) & (b & 1).ne(0)).select(min, max), value)
+        }
+
         "div_euclid" => (a % b)
             .lt(0)
             .select(b.gt(0).select(a / b - 1, a / b + 1), a / b),
@@ -88,6 +93,13 @@ pub(super) fn method<'a, 'b, 'm>(
             let zeros = count(a, Unary::LeadingZeros);
             a.gt(0).select(zeros.int(bits - 1) - zeros, 0)
         }
+        "ilog10" => {
+            a.gt(0)
+                .or_fault("`ilog10` was given a number that is not positive");
+            let reached =
+                (1..=ty.max().ilog10()).map(|power| a.ge(10_i128.pow(power)).cast(Type::U32));
+            reached.fold(a.int(0).cast(Type::U32), |sum, one| sum + one)
+        }
         "isqrt" => {
             a.ge(0).or_fault("`isqrt` was given a negative number");
             let square = a.binary(Binary::Max, 0).cast(ty.unsigned());
@@ -113,6 +125,20 @@ fn overflowing<'a, 'b, 'm>(
     match op {
         "add" => (a + b, (a + b).ne(a.binary(Binary::SaturatingAdd, b))),
         "sub" => (a - b, (a - b).ne(a.binary(Binary::SaturatingSub, b))),
+        "neg" => overflowing("sub", a.int(0), a),
+        "shl" => (a << b, b.ge(i128::from(ty.bits()))),
+        "shr" => (a >> b, b.ge(i128::from(ty.bits()))),
+        // From the highest bit down, so that no step is larger than the result.
+        "pow" => {
+            let bits = b.int(32) - b.unary(Unary::LeadingZeros);
+            let [value, failed] = bits.times([a.int(1), b.lt(0)], |[value, failed], round| {
+                let factor = (b >> (bits - 1 - round) & 1).ne(0).select(a, 1);
+                let (square, first) = overflowing("mul", value, value);
+                let (value, second) = overflowing("mul", square, factor);
+                [value, failed | first | second]
+            });
+            (value, failed)
+        }
         "add_signed" => {
             let sum = a + b.cast(ty);
             (sum, sum.lt(a) ^ b.lt(0))

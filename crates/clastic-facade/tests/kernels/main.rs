@@ -1,0 +1,15 @@
+//! Kernels written in Rust, compared with the same functions on the host.
+#![forbid(unsafe_code)]
+
+mod aggregates;
+mod constants;
+mod control;
+mod cooperation;
+mod costs;
+mod faults;
+mod floats;
+mod harness;
+mod inference;
+mod integers;
+mod launches;
+mod sequences;
