@@ -2,7 +2,7 @@
 //!
 //! A launch that can fault is given a small record on the device. The launches between two readings of that record
 //! share a [`Watch`], which their queue and the buffers that they wrote hold. A wait or read *collects* its watches,
-//! by enqueueing a copy and a reset of the record ahead of itself, and afterwards *reports* what the copies hold.
+//! by enqueueing a copy and a reset of the record that it then follows, and afterwards *reports* what the copies hold.
 
 use std::sync::{Arc, Weak};
 use std::{fmt, mem};
@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::lock::Mutex;
 use crate::memory::{Allocation, Region, enqueue_fill};
-use crate::order::{Command, Mode};
+use crate::order::{Command, Mode, Stream};
 use crate::{Error, Event, Pinned, Queue, Result, call};
 
 /// A fault record: all zero when nothing has faulted.
@@ -21,8 +21,8 @@ pub type FaultWords = [u32; 8];
 pub struct FaultLog {
     record: Arc<Allocation>,
     decode: Box<dyn Fn(&FaultWords) -> Error + Send + Sync>,
-    /// The watch that new launches join. The lock is held from there until the launch is enqueued.
-    open: Mutex<Weak<Watch>>,
+    /// The watch that new launches join, and the queue of the latest. The lock is held until that is enqueued.
+    open: Mutex<Option<(Weak<Watch>, Arc<Stream>)>>,
     spares: Arc<Spares>,
 }
 
@@ -70,14 +70,14 @@ impl FaultLog {
     /// Runs `submit`, which puts launches that may fault on `queue`, with the watch for their [`Command`].
     pub fn watch<R>(self: &Arc<Self>, queue: &Queue, submit: impl FnOnce(&Arc<Watch>) -> R) -> R {
         let mut open = self.open.lock();
-        let watch = open.upgrade().unwrap_or_else(|| {
-            let watch = Arc::new(Watch {
+        let joined = open.as_ref().and_then(|(watch, _)| watch.upgrade());
+        let watch = joined.unwrap_or_else(|| {
+            Arc::new(Watch {
                 log: self.clone(),
                 state: Mutex::new(State::Open),
-            });
-            *open = Arc::downgrade(&watch);
-            watch
+            })
         });
+        *open = Some((Arc::downgrade(&watch), queue.stream().clone()));
         watch.join(&mut queue.watches().lock());
         submit(&watch)
     }
@@ -124,25 +124,35 @@ impl Watch {
         }
     }
 
+    /// Makes the later commands of `queue` follow the copy of the record.
     fn collect(self: &Arc<Self>, queue: &Queue) -> Result<()> {
-        if !matches!(*self.state.lock(), State::Open) {
-            return Ok(());
+        if matches!(*self.state.lock(), State::Open) {
+            self.start_reading(self.log.spares.take(queue)?)?;
         }
-        let mut words = self.log.spares.take(queue)?;
+        match self.reading() {
+            Some(copy) if !copy.follows(queue.stream(), 0) => queue.wait_for(&copy),
+            _ => Ok(()),
+        }
+    }
+
+    /// Copies and resets the record. That goes on the launches' own queue, which must not come to wait for a reader's.
+    fn start_reading(self: &Arc<Self>, mut words: Pinned<FaultWords>) -> Result<()> {
         let mut open = self.log.open.lock();
-        if open.as_ptr() != Arc::as_ptr(self) {
+        let Some((_, stream)) = open
+            .clone()
+            .filter(|(watch, _)| watch.as_ptr() == Arc::as_ptr(self))
+        else {
             drop(open);
             self.log.spares.put(words);
             return Ok(());
-        }
-        let (stream, record) = (queue.stream(), self.log.record());
-        let to = words.as_mut_ptr().cast();
-        let read = stream.submit_for_event(
+        };
+        let (record, to) = (self.log.record(), words.as_mut_ptr().cast());
+        let copy = stream.submit_for_event(
             Command::new("read faults"),
             [record.touch(Mode::Read)],
             |at| {
                 let (count, list) = (at.wait_count(), at.wait_list());
-                // SAFETY: `words` is as large as the record, and the watch keeps it untouched until the event is over.
+                // SAFETY: `words` is as large as the record, and is kept untouched until the event is over.
                 unsafe {
                     call!(clEnqueueReadBuffer(
                         at.queue,
@@ -158,27 +168,40 @@ impl Watch {
                 }
             },
         )?;
-        *self.state.lock() = State::Reading(read, words);
-        *open = Weak::new();
-        stream.submit(
+        let cleared = stream.submit(
             Command::new("clear faults"),
             [record.touch(Mode::Overwrite)],
             |at| {
                 // SAFETY: `submit` supplies the fields, and the range is the record's.
                 unsafe { enqueue_fill(at, record.raw(), record.range(), &[0]) }
             },
-        )?;
+        );
+        if let Err(error) = cleared {
+            // The watch stays open, so that a fault is still reported only once.
+            drop(open);
+            copy.keep_alive(words);
+            return Err(error);
+        }
+        *self.state.lock() = State::Reading(copy, words);
+        *open = None;
         Ok(())
     }
 
+    /// The event of the record's copy, unless there is none yet or it has been reported.
+    fn reading(&self) -> Option<Event> {
+        match &*self.state.lock() {
+            State::Reading(copy, _) => Some(copy.clone()),
+            State::Open | State::Reported => None,
+        }
+    }
+
     fn report(&self) -> Result<()> {
-        let event = match &*self.state.lock() {
-            State::Reading(event, _) => event.clone(),
-            State::Open | State::Reported => return Ok(()),
+        let Some(copy) = self.reading() else {
+            return Ok(());
         };
-        event.wait_until_over()?;
-        let state = mem::replace(&mut *self.state.lock(), State::Reported);
-        let State::Reading(_, place) = state else {
+        copy.wait_until_over()?;
+        let State::Reading(_, place) = mem::replace(&mut *self.state.lock(), State::Reported)
+        else {
             return Ok(());
         };
         let words = place[0];
@@ -207,15 +230,19 @@ impl Drop for Watch {
 pub struct Watches(WatchList);
 
 impl Watches {
-    /// Collects the watches of `queue`, and those of the allocation that it is about to read.
-    pub(crate) fn collect(queue: &Queue, read: Option<&Allocation>) -> Result<Self> {
+    /// Collects the watches of `queue`, and those of the allocations that it is about to read.
+    pub(crate) fn collect<'a>(
+        queue: &Queue,
+        read: impl IntoIterator<Item = &'a Allocation>,
+    ) -> Result<Self> {
         let mut all = WatchList::new();
         let mut take = |watches: &mut WatchList| {
             watches.retain(|watch| !watch.is_spent());
             all.extend(watches.iter().cloned());
         };
-        if let Some(allocation) =
-            read.filter(|allocation| allocation.context() == queue.stream().context())
+        for allocation in read
+            .into_iter()
+            .filter(|allocation| allocation.context() == queue.stream().context())
         {
             take(&mut allocation.record().watches);
         }

@@ -14,6 +14,8 @@ use crate::{LaunchConfig, LaunchSize};
 const GOOD_GROUP: usize = 256;
 /// The widest row of a group in several dimensions. It keeps accesses coalesced and the tile compact.
 const GOOD_ROW: usize = 32;
+/// Drivers count groups in 32 bits, and PoCL crashes past that.
+const MOST_GROUPS: usize = i32::MAX as usize;
 
 /// The arguments of `clEnqueueNDRangeKernel`. Dimensions past the last are 1 in the sizes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,13 +70,32 @@ impl NdRange {
         }
         match LaunchSize::from(range.global).count() {
             Some(0) => Ok(None),
-            Some(_) => Ok(Some(range)),
+            Some(_) => range.check_groups(kernel, size).map(|()| Some(range)),
             None => Err(range.refusal(
                 kernel,
                 size,
                 format!("global size {} has too many items", show(size.given())),
             )),
         }
+    }
+
+    /// Refuses a range of too many groups, for a launch whose size was given as `size`.
+    #[inline]
+    pub(crate) fn check_groups(&self, kernel: &str, size: LaunchSize) -> Result<()> {
+        let few = |sides: [usize; 3]| {
+            LaunchSize::from(sides)
+                .count()
+                .is_some_and(|count| count <= MOST_GROUPS)
+        };
+        let groups = |local: [usize; 3]| std::array::from_fn(|d| self.global[d].div_ceil(local[d]));
+        if few(self.global) || self.local.is_none_or(|local| few(groups(local))) {
+            return Ok(());
+        }
+        let reason = format!(
+            "size {} needs more than {MOST_GROUPS} groups; split the launch",
+            show(size.given())
+        );
+        Err(self.refusal(kernel, size, reason))
     }
 
     /// As [`Self::resolve`], for a launch that the driver will see only later. It also refuses groups that cannot run.

@@ -1,6 +1,7 @@
 //! The event of one command.
 
 use std::pin::Pin;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 use std::task::{self, Poll, Waker};
 use std::time::Duration;
@@ -32,6 +33,7 @@ struct Inner {
     origin: Option<(Weak<Stream>, u64)>,
     /// What came first, if either has: a command that waits for this event, or the host failing it.
     fate: OnceLock<Fate>,
+    flushed: AtomicBool,
     /// The tasks to wake. While there are any, the watcher has been asked to wake them.
     wakers: Mutex<Vec<Waker>>,
 }
@@ -53,6 +55,7 @@ impl Event {
             context: context.clone(),
             origin,
             fate: OnceLock::new(),
+            flushed: AtomicBool::new(false),
             wakers: Mutex::default(),
         };
         Self {
@@ -119,6 +122,10 @@ impl Event {
         }
         // Some drivers run the commands behind a failed one regardless.
         self.inner.context.healthy()?;
+        if status == sys::CL_QUEUED {
+            // Otherwise a loop around this call might never end.
+            self.flush()?;
+        }
         if status == sys::CL_COMPLETE
             && let Some((stream, position)) = self.stream()
         {
@@ -195,7 +202,11 @@ impl Event {
     /// Makes sure that the command will start. Releasing a queue flushes it.
     #[doc(hidden)]
     pub fn flush(&self) -> Result<()> {
-        self.stream().map_or(Ok(()), |(stream, _)| stream.flush())
+        if !self.inner.flushed.load(Ordering::Acquire) {
+            self.stream().map_or(Ok(()), |(stream, _)| stream.flush())?;
+            self.inner.flushed.store(true, Ordering::Release);
+        }
+        Ok(())
     }
 
     #[doc(hidden)]

@@ -36,8 +36,10 @@ impl Queue {
     /// Waits for the commands that write `from`, and returns its pixels as elements of `T`: channels or whole pixels.
     pub fn read_image_vec<T: DeviceCopy>(&self, from: &impl AsImageView) -> Result<Vec<T>> {
         let from = from.as_image_view();
+        let len = from.count::<T>(from.byte_len())?;
+        let mut pixels = crate::transfer::room_for(len)?;
         // SAFETY: any bytes are a `T`.
-        let mut pixels = vec![unsafe { std::mem::zeroed() }; from.count::<T>(from.byte_len())?];
+        pixels.resize(len, unsafe { std::mem::zeroed() });
         self.read_image(&from, &mut pixels)?;
         Ok(pixels)
     }
@@ -192,7 +194,7 @@ impl Queue {
     /// # Safety
     /// `to` has room for the view's bytes, and nothing else touches them until the event is over.
     unsafe fn start_image_read(&self, from: ImageView<'_>, to: *mut c_void) -> Result<Event> {
-        let watches = Watches::collect(self, Some(&from.image.memory.allocation))?;
+        let watches = Watches::collect(self, [&*from.image.memory.allocation])?;
         let touches = [from.image.memory.region().touch(Mode::Read)];
         let event = self.stream().submit_for_event(
             Command::new("read image"),

@@ -249,8 +249,10 @@ impl Queue {
             };
             *report.lock() = Some(result);
         });
-        let watches = Watches::collect(self, None)?;
+        let watches = Watches::collect(self, touches.iter().map(|touch| touch.allocation))?;
         let event = submit_job(self, job, &touches)?.reporting(watches);
+        // A lazy driver would never start a run that is dropped. A wait flushes again, and reports the error.
+        let _ = event.flush();
         Ok(NativeRun { event, outcome })
     }
 }

@@ -67,7 +67,7 @@ impl<'a, T: DeviceCopy> Map<'a, T> {
                 .check_usable_in(queue.stream().context())
                 .map(|()| map);
         }
-        let watches = Watches::collect(queue, Some(region.allocation))?;
+        let watches = Watches::collect(queue, [&**region.allocation])?;
         let flags = if write {
             sys::CL_MAP_READ | sys::CL_MAP_WRITE
         } else {

@@ -137,7 +137,7 @@ impl Queue {
         else {
             return Ok(());
         };
-        let watches = Watches::collect(self, Some(region.allocation))?;
+        let watches = Watches::collect(self, [&**region.allocation])?;
         let event = self.stream().submit_for_event(
             Command::new("read"),
             [region.touch(Mode::Read)],

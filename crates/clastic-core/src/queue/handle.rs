@@ -27,6 +27,14 @@ struct Own {
     watches: Mutex<WatchList>,
     extensions: Extensions,
     context: Context,
+    stream: Arc<Stream>,
+}
+
+impl Drop for Own {
+    /// Releasing a queue would flush it, but the records of its buffers may hold it for much longer.
+    fn drop(&mut self) {
+        let _ = self.stream.flush();
+    }
 }
 
 impl Queue {
@@ -42,8 +50,9 @@ impl Queue {
 
     pub(super) fn around(stream: Arc<Stream>, context: Context) -> Self {
         Self {
-            stream,
+            stream: stream.clone(),
             own: Arc::new(Own {
+                stream,
                 watches: Mutex::default(),
                 extensions: Extensions::default(),
                 context,
@@ -126,6 +135,8 @@ impl Queue {
     }
 
     /// Holds back the commands issued from now on until `event` completes. The host does not wait.
+    ///
+    /// Until then, a command on another queue may be held back too if it uses memory that this queue used earlier.
     pub fn wait_for(&self, event: &Event) -> Result<()> {
         if event.context_ref() != self.stream.context() {
             return Err(foreign_context("the event"));

@@ -61,7 +61,7 @@ impl<'a, T: DeviceCopy> SvmMap<'a, T> {
                 .check_usable_in(queue.stream().context())
                 .map(|()| map);
         }
-        let watches = Watches::collect(queue, Some(region.allocation))?;
+        let watches = Watches::collect(queue, [&**region.allocation])?;
         let event = queue.stream().submit_for_event(
             Command::new("map"),
             [region.touch(Mode::Map { write: true })],

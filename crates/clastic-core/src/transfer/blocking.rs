@@ -50,7 +50,7 @@ impl Queue {
     /// # Safety
     /// As for [`Self::transfer`].
     unsafe fn checked_read(&self, route: Route<'_>) -> Result<()> {
-        let watches = Watches::collect(self, Some(route.device.allocation))?;
+        let watches = Watches::collect(self, [&**route.device.allocation])?;
         // SAFETY: the caller vouches for the route.
         unsafe { self.transfer(route) }?;
         watches.report()

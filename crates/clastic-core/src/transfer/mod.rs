@@ -12,6 +12,7 @@ mod staging;
 mod streaming;
 
 pub use in_flight::{HostMemory, Refused, Transfer};
+pub(crate) use pages::room_for;
 pub use pinned::Pinned;
 pub use staging::{Staging, StagingMode, StagingStats};
 

@@ -10,7 +10,7 @@ use crate::error::invalid;
 const FRESH: usize = 32 << 20;
 
 /// An empty vector with room for `len` elements, whose pages are present if there are many.
-pub(super) fn room_for<T>(len: usize) -> Result<Vec<T>> {
+pub(crate) fn room_for<T>(len: usize) -> Result<Vec<T>> {
     let mut values = Vec::<T>::new();
     let bytes = len * size_of::<T>();
     values.try_reserve_exact(len).map_err(|_| {

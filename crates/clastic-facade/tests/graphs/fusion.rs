@@ -199,7 +199,7 @@ fn a_long_chain_is_cut_to_fit_and_set_compiles_nothing() -> Result<()> {
         let f = Fixture::new()?;
         let (graph, mut y) = (f.graph(), f.buffer(&[0]));
         let amount = graph.param(0u32);
-        (0..128).try_for_each(|i| {
+        (0..130).try_for_each(|i| {
             gpu::step::launch(&graph, 1, (&mut y, &f.buffer(&[i]), &amount)).map(drop)
         })?;
         let mut plan = graph.instantiate()?;
@@ -210,7 +210,7 @@ fn a_long_chain_is_cut_to_fit_and_set_compiles_nothing() -> Result<()> {
         );
         mentions(
             &plan.explain(),
-            &["the device allows 512", "at most 64 nodes"],
+            &["the device allows 512", "at most 128 nodes"],
         );
 
         kit.take_calls();
@@ -219,7 +219,7 @@ fn a_long_chain_is_cut_to_fit_and_set_compiles_nothing() -> Result<()> {
         plan.run(&f.queue)?;
         assert_eq!(
             f.read(&y),
-            [(0..128u32).fold(0u32, |y, x| y.wrapping_mul(3).wrapping_add(x + 5))]
+            [(0..130u32).fold(0u32, |y, x| y.wrapping_mul(3).wrapping_add(x + 5))]
         );
         Ok(())
     })

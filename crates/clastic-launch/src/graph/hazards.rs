@@ -3,7 +3,24 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use clastic_core::__private::make;
+use clastic_core::Result;
+
 use super::work::Access;
+
+const MOST_EDGES: usize = 16_000_000;
+
+/// Refuses a graph that has too many edges.
+pub(crate) fn check_edges(edges: usize) -> Result<()> {
+    if edges > MOST_EDGES {
+        return Err(make::limit(
+            "edges in a graph",
+            MOST_EDGES,
+            "use fewer overlapping views, or several graphs",
+        ));
+    }
+    Ok(())
+}
 
 /// Who last wrote, and who has since read, each byte of each memory.
 #[derive(Debug, Default)]

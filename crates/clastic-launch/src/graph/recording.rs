@@ -6,12 +6,11 @@ use std::sync::Arc;
 use clastic_core::__private::{Allocation, Arg, MemoryKind, Mode, Region, invalid, make};
 use clastic_core::Result;
 
-use super::hazards::Hazards;
+use super::hazards::{Hazards, check_edges};
 use super::structure::{Kind, Memory, NodeData, ROOT, Role, Structure};
 use super::work::{Access, Span, Stored};
 
 const MOST_NODES: usize = 1_000_000;
-const MOST_EDGES: usize = 16_000_000;
 const DEEPEST: usize = 32;
 
 #[derive(Debug)]
@@ -76,13 +75,7 @@ impl Recording {
                 "use `repeat`, or several graphs",
             ));
         }
-        if self.edges > MOST_EDGES {
-            return Err(make::limit(
-                "edges in a graph",
-                MOST_EDGES,
-                "use fewer overlapping views, or several graphs",
-            ));
-        }
+        check_edges(self.edges)?;
         if self.open.len() - 1 + depth > DEEPEST {
             return Err(make::limit(
                 "nested bodies and child graphs",

@@ -46,7 +46,7 @@ impl Entry {
                 vacant.insert(Choice {
                     key,
                     size,
-                    range: variant.range(size),
+                    range: variant.range(self.unit.ir.name(), size)?,
                     variant,
                 })
             }

@@ -1,8 +1,11 @@
 //! A compiled form of a kernel, and the binding of its arguments.
 
-use clastic_core::__private::{Allocation, Arg, Limits, Slots, invalid, make, unsupported};
+use clastic_core::__private::{
+    Allocation, Arg, Limits, MemoryArg, Slots, invalid, make, unsupported,
+};
 use clastic_core::{BuildOption, FPConfig, Kernel, Program, Result};
 use clastic_ir::internal::{Arg as Source, Compiled, Variant as Key};
+use smallvec::SmallVec;
 
 use super::Unit;
 use super::unit::wide;
@@ -26,7 +29,11 @@ pub(crate) struct Extras<'a> {
 
 impl Variant {
     pub(super) fn build(unit: &Unit, key: Key) -> Result<Self> {
-        let (compiled, device, name) = (unit.compiler.compile(key), &unit.device, unit.ir.name());
+        let (compiled, device, name) = (
+            unit.compiler.compile_packed(key),
+            &unit.device,
+            unit.ir.name(),
+        );
         if compiled.needs_fp64 && !device.has_extension("cl_khr_fp64")? {
             let needs = "cl_khr_fp64 for its `f64`; use `f32`, and mind that a float literal with nothing to infer from is an `f64`";
             return Err(unsupported(
@@ -46,6 +53,7 @@ impl Variant {
         }
         let bytes = compiled.args.iter().map(|source| match source {
             Source::Scalar { size, .. } => *size as usize,
+            Source::Packed => compiled.packed.bytes,
             _ => size_of::<u64>(),
         });
         let (bytes, limit) = (bytes.sum::<usize>(), device.max_parameter_size()?);
@@ -97,15 +105,18 @@ impl Variant {
     }
 
     /// The range of a launch and the bytes of scratch that it needs, or `None` if there is nothing to launch.
-    pub(crate) fn range(&self, size: LaunchSize) -> Option<(NdRange, usize)> {
-        let geometry = self.compiled.geometry(wide(size))?;
+    pub(crate) fn range(&self, name: &str, size: LaunchSize) -> Result<Option<(NdRange, usize)>> {
+        let Some(geometry) = self.compiled.geometry(wide(size)) else {
+            return Ok(None);
+        };
         let range = NdRange {
             dimensions: geometry.dims as usize,
             global: geometry.global,
             local: Some(geometry.local),
             offset: None,
         };
-        Some((range, geometry.scratch_bytes))
+        range.check_groups(name, size)?;
+        Ok(Some((range, geometry.scratch_bytes)))
     }
 
     /// Gives the driver the arguments that `slots` does not show it to hold already.
@@ -131,47 +142,81 @@ impl Variant {
                 ),
             )
         };
-        let memory = |param: usize| match &args[param] {
-            Arg::Memory(memory) => Ok(memory),
-            _ => Err(missing()),
-        };
-        for (index, (source, slot)) in self
+        for (index, (&source, slot)) in self
             .compiled
             .args
             .iter()
             .zip(bind::arguments(kernel, slots))
             .enumerate()
         {
-            // SAFETY: `source` says what the emitter declared this parameter to be.
-            let mut value = |bytes: &[u8]| unsafe { bind::set_value(kernel, index, slot, bytes) };
-            let mut word = |word: usize| value(&(word as u64).to_ne_bytes());
-            let buffer: &Allocation = match *source {
-                Source::Buffer(param) => memory(param)?.region.allocation,
-                Source::Scratch => extras.scratch.ok_or_else(missing)?,
-                Source::FaultRecord => extras.fault_record.ok_or_else(missing)?,
+            let buffer = match source {
+                Source::Buffer(param) => {
+                    memory(args, param).map(|memory| &**memory.region.allocation)
+                }
+                Source::Scratch => extras.scratch,
+                Source::FaultRecord => extras.fault_record,
                 _ => {
-                    match *source {
-                        Source::Offset(param) => word(memory(param)?.region.offset),
-                        Source::Len(param) => memory(param)
-                            .and_then(|memory| word(memory.region.bytes / memory.element.size)),
-                        Source::Size(dimension) => word(size.sides()[dimension]),
-                        Source::Count => word(size.count().ok_or_else(missing)?),
-                        Source::FaultTag => value(&self.tag.to_ne_bytes()),
-                        Source::Scalar {
-                            param,
-                            offset,
-                            size,
-                        } if let Arg::Value(bytes, _) = args[param] => {
-                            value(&bytes[offset as usize..][..size as usize])
-                        }
-                        _ => Err(missing()),
-                    }?;
+                    let mut bytes = Bytes::new();
+                    self.append(source, size, args, &mut bytes)
+                        .ok_or_else(missing)?;
+                    // SAFETY: `source` says what the emitter declared this parameter to be.
+                    unsafe { bind::set_value(kernel, index, slot, &bytes) }?;
                     continue;
                 }
             };
             // SAFETY: the parameter is a global pointer, and the caller vouches for the buffer.
-            unsafe { bind::set_allocation(kernel, index, slot, buffer) }?;
+            unsafe { bind::set_allocation(kernel, index, slot, buffer.ok_or_else(missing)?) }?;
         }
         Ok(())
+    }
+
+    /// Appends the bytes of an argument that is passed by value.
+    fn append(
+        &self,
+        source: Source,
+        size: LaunchSize,
+        args: &[Arg<'_>],
+        bytes: &mut Bytes,
+    ) -> Option<()> {
+        let mut word = |word: usize| bytes.extend_from_slice(&(word as u64).to_ne_bytes());
+        match source {
+            Source::Offset(param) => word(memory(args, param)?.region.offset),
+            Source::Len(param) => {
+                word(memory(args, param).map(|memory| memory.region.bytes / memory.element.size)?)
+            }
+            Source::Size(dimension) => word(size.sides()[dimension]),
+            Source::Count => word(size.count()?),
+            Source::FaultTag => bytes.extend_from_slice(&self.tag.to_ne_bytes()),
+            Source::Scalar {
+                param,
+                offset,
+                size,
+            } => {
+                let Arg::Value(value, _) = args[param] else {
+                    return None;
+                };
+                bytes.extend_from_slice(&value[offset as usize..][..size as usize]);
+            }
+            Source::Packed => {
+                let packed = &self.compiled.packed;
+                packed
+                    .args
+                    .iter()
+                    .try_for_each(|part| self.append(*part, size, args, bytes))?;
+                bytes.resize(packed.bytes, 0);
+            }
+            Source::Buffer(_) | Source::Scratch | Source::FaultRecord => return None,
+        }
+        Some(())
+    }
+}
+
+/// One argument by value, which may be all of a kernel's scalars packed into a struct.
+type Bytes = SmallVec<[u8; 512]>;
+
+fn memory<'a, 'b>(args: &'a [Arg<'b>], param: usize) -> Option<&'a MemoryArg<'b>> {
+    match &args[param] {
+        Arg::Memory(memory) => Some(memory),
+        _ => None,
     }
 }

@@ -10,7 +10,7 @@ use super::handle::Resources;
 use super::op::{Bound, Op};
 use super::outline::{Block, Item, Task};
 use super::temps::Temps;
-use crate::graph::hazards::Hazards;
+use crate::graph::hazards::{Hazards, check_edges};
 use crate::graph::structure::{Kind, Role, Structure};
 use crate::graph::work::{Stored, Work};
 
@@ -95,7 +95,7 @@ impl Lowered {
                 &mut outline,
                 resources.device.max_parameter_size()?,
                 &mut lowered,
-            );
+            )?;
         }
         let temps = Temps::of(structure, &outline);
         temps.zero(structure, &mut outline);
@@ -205,6 +205,7 @@ impl Lowering<'_> {
         let (structure, first) = (self.structure, self.lowered.ops.len());
         let (mut hazards, mut places, mut dependencies) =
             (Hazards::default(), HashMap::new(), Vec::new());
+        let mut edges = 0;
         for (place, Task { nodes, work }) in tasks.into_iter().enumerate() {
             let accesses = work.accesses();
             for access in &accesses {
@@ -228,6 +229,9 @@ impl Lowering<'_> {
                 );
                 places.insert(node, place);
             }
+            // Written out, child graphs can have far more edges than they were recorded with.
+            edges += before.len();
+            check_edges(edges)?;
             dependencies.push(before);
             self.op(nodes, work)?;
         }

@@ -37,7 +37,7 @@ pub(super) fn bind(
             .select(size, args),
     }?;
     let (range, scratch_bytes) = variant
-        .range(size)
+        .range(ir.name(), size)?
         .map_or((None, 0), |(range, bytes)| (Some(range), bytes));
 
     let (kernel, mut scratch) = match previous {

@@ -5,15 +5,17 @@
 
 use std::collections::HashMap;
 
+use clastic_core::Result;
+
 use crate::LaunchSize;
-use crate::graph::hazards::Hazards;
+use crate::graph::hazards::{Hazards, check_edges};
 use crate::graph::structure::Structure;
 use crate::graph::work::{Access, Work, is_dense};
 use crate::plan::outline::Task;
 use crate::range::show;
 
 /// With the next, this bounds the time that one fused kernel takes to compile.
-const MOST_STAGES: usize = 64;
+const MOST_STAGES: usize = 128;
 const MOST_INSTRUCTIONS: usize = 8192;
 /// Fills and copies of larger elements are left to the driver.
 const LARGEST_ELEMENT: usize = 64;
@@ -46,16 +48,16 @@ struct KernelShape {
     fast_math: bool,
 }
 
-pub(super) fn groups(structure: &Structure, tasks: Vec<Task>) -> Vec<Group> {
+pub(super) fn groups(structure: &Structure, tasks: Vec<Task>) -> Result<Vec<Group>> {
+    let mut edges = 0;
     let (mut hazards, mut groups) = (Hazards::default(), Vec::<Group>::new());
     let (mut group_of, mut last_with_items) = (Vec::new(), HashMap::new());
     for (place, task) in tasks.into_iter().enumerate() {
         let (accesses, shape) = (task.work.accesses(), shape(structure, &task));
-        let needed: Option<usize> = hazards
-            .add(place, &accesses)
-            .into_iter()
-            .map(|before| group_of[before])
-            .max();
+        let before = hazards.add(place, &accesses);
+        edges += before.len();
+        check_edges(edges)?;
+        let needed: Option<usize> = before.into_iter().map(|before| group_of[before]).max();
         let chosen = shape
             .map_err(|why| Some(format!("it {why}")))
             .and_then(|shape| {
@@ -89,7 +91,7 @@ pub(super) fn groups(structure: &Structure, tasks: Vec<Task>) -> Vec<Group> {
         groups[chosen].add(task, shape, &accesses);
         group_of.push(chosen);
     }
-    groups
+    Ok(groups)
 }
 
 /// The shape of a task, or what keeps it from being fused with anything.

@@ -3,6 +3,8 @@
 mod grouping;
 mod merging;
 
+use clastic_core::Result;
+
 use super::lower::Lowered;
 use super::outline::{Block, Item};
 use super::temps::Temps;
@@ -15,7 +17,7 @@ pub(super) fn fuse(
     outline: &mut Block,
     parameter_bytes: usize,
     report: &mut Lowered,
-) {
+) -> Result<()> {
     let temps = Temps::of(structure, outline);
     Merger {
         structure,
@@ -23,17 +25,17 @@ pub(super) fn fuse(
         parameter_bytes,
         report,
     }
-    .block(outline, &mut false);
+    .block(outline, &mut false)
 }
 
 impl Merger<'_> {
     /// `started` says whether any command or control node comes before.
-    fn block(&mut self, block: &mut Block, started: &mut bool) {
+    fn block(&mut self, block: &mut Block, started: &mut bool) -> Result<()> {
         for item in &mut block.items {
             match item {
                 Item::Tasks(tasks) if tasks.is_empty() => {}
                 Item::Tasks(tasks) => {
-                    for group in grouping::groups(self.structure, std::mem::take(tasks)) {
+                    for group in grouping::groups(self.structure, std::mem::take(tasks))? {
                         let first = || {
                             started.then(|| {
                                 "a control node or an explicit edge comes before it".to_owned()
@@ -45,9 +47,10 @@ impl Merger<'_> {
                 }
                 Item::Control(_, body) => {
                     *started = true;
-                    self.block(body, started);
+                    self.block(body, started)?;
                 }
             }
         }
+        Ok(())
     }
 }
