@@ -25,6 +25,7 @@ impl<T: AsArg> KernelArg for T {}
 
 /// Describes a [`KernelArg`].
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a kernel argument")]
+#[doc(hidden)]
 pub trait AsArg {
     /// The argument, as passed by `&mut` if `mutable` and by `&` otherwise.
     fn arg(&self, mutable: bool) -> Arg<'_>;

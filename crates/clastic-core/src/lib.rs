@@ -1,5 +1,4 @@
 #![doc = include_str!("../README.md")]
-#![allow(unused_imports)]
 
 mod arg;
 mod context;
@@ -48,14 +47,12 @@ pub mod __private {
     };
     pub use crate::context::ContextRef;
     pub use crate::data::hidden::*;
-    pub use crate::device::hidden::*;
     pub use crate::driver::{HandleKind, Owned, check, kind, library};
     pub use crate::error::{foreign_context, invalid, make, missing_function, unsupported};
     pub use crate::fault::{FaultLog, FaultWords, Watch, Watches};
     pub use crate::id::unique_id;
     pub use crate::image::hidden::*;
     pub use crate::info::hidden::*;
-    pub use crate::interop::hidden::*;
     pub use crate::kernel::hidden::*;
     pub use crate::lock::Mutex;
     pub use crate::memory::{
@@ -63,8 +60,5 @@ pub mod __private {
         enqueue_fill,
     };
     pub use crate::order::{Command, Enqueue, Mode, Stream, Touch};
-    pub use crate::program::hidden::*;
     pub use crate::queue::ProfileLog;
-    pub use crate::svm::hidden::*;
-    pub use crate::transfer::hidden::*;
 }

@@ -36,6 +36,6 @@
 //! Code means what it means in release-mode Rust, and what would panic is an [`Error::Fault`](crate::Error::Fault)
 //! from the next wait or read. `docs/kernels.md` in the repository lists the language and its limits.
 
-pub use clastic_launch::kernels::lang::*;
+pub use clastic_launch::lang::*;
 
 pub use crate::DeviceCopy;

@@ -15,5 +15,8 @@ mod range;
 pub use args::{KernelLaunchArgs, KernelParameters, LocalMem, Null, Param};
 pub use config::{LaunchConfig, LaunchSize};
 pub use graph::{Graph, HostArray, HostArrays, Node};
+#[cfg(feature = "kernels")]
+#[doc(inline)]
+pub use kernels::lang;
 pub use launch::Launch;
 pub use plan::Plan;

@@ -12,5 +12,3 @@ pub use partition::Partition;
 pub use platform::Platform;
 pub use timer::Timestamps;
 pub use version::Version;
-
-pub(crate) mod hidden {}

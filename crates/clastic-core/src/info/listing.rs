@@ -6,6 +6,7 @@ use std::fmt;
 use crate::Result;
 
 /// An object with a table of queries.
+#[doc(hidden)]
 pub trait Listed {
     /// Asks each query of the table, in the table's order.
     fn rows(&self) -> Vec<Row>;
@@ -58,6 +59,7 @@ impl fmt::Display for Value {
 }
 
 /// A type that a table's getter can return.
+#[doc(hidden)]
 pub trait ToValue {
     /// The form that is listed.
     fn to_value(&self) -> Value;

@@ -8,8 +8,6 @@ mod native_job;
 pub use lend::{Lend, RawBuffer};
 pub use native::{NativeArgs, NativeRun};
 
-pub(crate) mod hidden {}
-
 /// Calls the macro `each` with the type parameters and indices of every tuple of 1 to 8 elements.
 macro_rules! for_tuples {
     ($each:ident) => {

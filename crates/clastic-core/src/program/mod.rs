@@ -16,5 +16,3 @@ pub use handle::Program;
 pub use info::ProgramOnDevice;
 pub use options::BuildOption;
 pub use source::DefineValue;
-
-pub(crate) mod hidden {}

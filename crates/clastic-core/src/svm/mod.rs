@@ -9,5 +9,3 @@ mod pipe;
 pub use buffer::SvmBuffer;
 pub use map::{SvmMap, SvmMapMut};
 pub use pipe::Pipe;
-
-pub(crate) mod hidden {}

@@ -15,5 +15,3 @@ pub use in_flight::{HostMemory, Refused, Transfer};
 pub(crate) use pages::room_for;
 pub use pinned::Pinned;
 pub use staging::{Staging, StagingMode, StagingStats};
-
-pub(crate) mod hidden {}

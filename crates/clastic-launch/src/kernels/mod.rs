@@ -1,8 +1,8 @@
 //! The run-time side of kernels written in Rust. Only [`lang`] is promised.
 //!
 //! Launching one is safe, so nothing here trusts the macro: the embedded text is parsed and verified,
-//! and arguments are checked against that IR alone. A [`Unit`] is one kernel on one device, and it
-//! compiles a [`Variant`] for each outcome of the bounds proof that launches actually meet.
+//! and arguments are checked against that IR alone. A `Unit` is one kernel on one device, and it
+//! compiles a `Variant` for each outcome of the bounds proof that launches actually meet.
 
 mod arguments;
 pub mod assertions;
