@@ -16,6 +16,9 @@ use crate::kernel::{Resolution, Signature};
 use crate::{Error, Parameter, Program, Result, call, create, sys};
 
 const PROBE: &str = "__clastic_probe";
+/// Every word of the probe's source, apart from its name and the types.
+const PROBE_WORDS: &str = "kernel void global uint enum if sizeof __builtin_types_compatible_p __SAME __answers \
+                           __unsigned_enum __ZERO __signed_enum __MINUS";
 const SCALARS: [&str; 10] = [
     "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double",
 ];
@@ -121,10 +124,18 @@ impl Prober<'_> {
     }
 
     fn source(&self, types: &[String], builtins: &[String]) -> String {
-        let mut source = format!(
-            "{}\n#line 1 \"<probe>\"\nkernel void {PROBE}(global uint *__answers) {{\n",
-            self.text
-        );
+        let mut source = format!("{}\n#line 1 \"<probe>\"\n", self.text);
+        // The probe is launched from safe code, so none of the user's macros may reach into it.
+        let own = PROBE_WORDS.split(' ').chain([PROBE]);
+        for word in own.chain(
+            types
+                .iter()
+                .chain(builtins)
+                .flat_map(|name| name.split(' ')),
+        ) {
+            source += &format!("#undef {word}\n");
+        }
+        source += &format!("kernel void {PROBE}(global uint *__answers) {{\n");
         // Of all types only an enum is compatible with an integer and not with another enum. Its signedness is the
         // compiler's choice, so it is checked by size.
         source += "enum __unsigned_enum { __ZERO }; enum __signed_enum { __MINUS = -1 };\n";

@@ -74,12 +74,28 @@ fn nothing_that_fits_is_refused() -> Result<()> {
     Ok(())
 }
 
+const REAL: &str = "typedef float real; kernel void put(global real *x) { *x = 2; }";
+
 #[test]
 fn a_compiler_that_cannot_compare_types_still_gives_sizes() -> Result<()> {
+    clastic_testkit::isolated(|kit| {
+        let fixture = Fixture::new()?;
+        // The second build is the probe's.
+        kit.fail("clBuildProgram", 2, clastic::sys::CL_BUILD_PROGRAM_FAILURE);
+        let program = verified(&fixture, REAL)?;
+        assert_eq!(fixture.put::<i32>(&program)?, 2f32.to_bits() as i32);
+        assert_mentions(fixture.put::<f64>(&program).unwrap_err(), &["real", "f64"]);
+        Ok(())
+    })
+}
+
+#[test]
+fn the_sources_macros_do_not_reach_the_probe() -> Result<()> {
     let fixture = Fixture::new()?;
-    let source = "#define __builtin_types_compatible_p unknown_here\ntypedef float real; kernel void put(global real *x) { *x = 2; }";
-    let program = verified(&fixture, source)?;
-    assert_eq!(fixture.put::<i32>(&program)?, 2f32.to_bits() as i32);
-    assert_mentions(fixture.put::<f64>(&program).unwrap_err(), &["real", "f64"]);
+    let macros =
+        "#define sizeof(x) (__answers[1L << 40] = 1)\n#define float int\n#define real char";
+    let program = verified(&fixture, &format!("{REAL}\n{macros}"))?;
+    assert_eq!(fixture.put::<f32>(&program)?, 2.0);
+    assert_mentions(fixture.put::<i32>(&program).unwrap_err(), &["real", "i32"]);
     Ok(())
 }
