@@ -17,12 +17,22 @@ pub fn has_f64() -> Result<bool> {
     Ok(has)
 }
 
-/// Every pair of `values`.
+/// Every pair of `values`; on the simulator, which is slow, at most 40 of them.
 pub fn pairs<T: Copy>(values: &[T]) -> Vec<[T; 2]> {
-    values
+    let all = values
         .iter()
-        .flat_map(|&a| values.iter().map(move |&b| [a, b]))
-        .collect()
+        .flat_map(|&a| values.iter().map(move |&b| [a, b]));
+    let count = values.len().pow(2);
+    if count > 40 && is_simulated() {
+        eprintln!("Oclgrind runs only a sample of the {count} pairs");
+        return all.step_by(count.div_ceil(40)).collect();
+    }
+    all.collect()
+}
+
+pub fn is_simulated() -> bool {
+    let name = Device::best().and_then(|device| device.name());
+    name.is_ok_and(|name| name.contains("Oclgrind"))
 }
 
 /// The device's output for each input.

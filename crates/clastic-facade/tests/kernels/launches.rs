@@ -4,7 +4,7 @@ use clastic::__private::AsArg;
 use clastic::__private::kernels::RustKernel;
 use clastic::prelude::*;
 
-use crate::harness::queue;
+use crate::harness::{is_simulated, queue};
 
 #[clastic::kernels]
 mod gpu {
@@ -185,7 +185,7 @@ fn the_printed_c_is_a_program() -> Result<()> {
 #[test]
 fn threads_share_a_queue_and_a_kernel() -> Result<()> {
     let queue = queue()?;
-    if queue.device().name()?.contains("Oclgrind") {
+    if is_simulated() {
         eprintln!("skipped: Oclgrind cannot be used from several threads");
         return Ok(());
     }

@@ -81,7 +81,9 @@ impl Unit {
             }
         }
         let target = Target {
-            cpu: device.device_type()?.contains(DeviceType::CPU),
+            // llvmpipe runs items as the lanes of a GPU, and silently ends a loop after 65,535 rounds.
+            cpu: device.device_type()?.contains(DeviceType::CPU)
+                && !device.name()?.starts_with("llvmpipe"),
             compute_units: device.max_compute_units()?,
             max_group: u32::try_from(max_group).unwrap_or(u32::MAX),
         };
