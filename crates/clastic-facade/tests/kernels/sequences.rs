@@ -73,6 +73,10 @@ mod gpu {
         }
     }
 
+    fn promoted() -> &'static [i32] {
+        &[1, -2]
+    }
+
     fn total(values: &[i32]) -> i64 {
         let mut total = 0;
         for value in values {
@@ -93,7 +97,7 @@ mod gpu {
         }
         mix(
             &mut out[2],
-            total(part) + total(&data[..from]) * 3 + total(&data[to..]) * 7 + total(&[1, 2]),
+            total(part) + total(&data[..from]) * 3 + total(&data[to..]) * 7 + total(promoted()),
         );
         if !part.is_empty() {
             mix(

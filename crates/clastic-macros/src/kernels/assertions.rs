@@ -312,6 +312,17 @@ fn for_each_scalar(
     }
 }
 
+fn is_literal(expr: &syn::Expr) -> bool {
+    match expr {
+        syn::Expr::Lit(_) => true,
+        syn::Expr::Unary(syn::ExprUnary { expr, .. })
+        | syn::Expr::Repeat(syn::ExprRepeat { expr, .. }) => is_literal(expr),
+        syn::Expr::Array(syn::ExprArray { elems, .. })
+        | syn::Expr::Tuple(syn::ExprTuple { elems, .. }) => elems.iter().all(is_literal),
+        _ => false,
+    }
+}
+
 struct Annotator<'a> {
     assertions: &'a Assertions,
     notes: &'a Notes,
@@ -330,6 +341,16 @@ impl VisitMut for Annotator<'_> {
             };
             let wrapped = quote_spanned!(span=> #support::number::<#ty, _>(#expr));
             *expr = syn::Expr::Verbatim(wrapped);
+        }
+    }
+
+    // `&[1, 2]` lives for ever, and must still do so once its literals are wrapped in calls.
+    fn visit_expr_reference_mut(&mut self, borrow: &mut syn::ExprReference) {
+        let is_promoted = borrow.mutability.is_none() && is_literal(&borrow.expr);
+        visit_mut::visit_expr_reference_mut(self, borrow);
+        if is_promoted {
+            let value = &borrow.expr;
+            *borrow.expr = syn::Expr::Verbatim(quote!(const { #value }));
         }
     }
 
