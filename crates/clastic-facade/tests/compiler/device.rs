@@ -40,6 +40,8 @@ macro_rules! with_type {
     };
 }
 
+pub(crate) use with_type;
+
 /// A struct argument has to be a value of a type with its size.
 macro_rules! with_array {
     ($bytes:expr, $name:ident => $body:expr, $($len:literal)*) => {

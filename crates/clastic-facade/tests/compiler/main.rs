@@ -8,4 +8,5 @@ mod generated;
 mod operations;
 mod proofs;
 mod reductions;
+mod runtime;
 mod widths;
