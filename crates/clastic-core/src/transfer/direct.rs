@@ -12,6 +12,8 @@ use crate::{Event, Queue, Result, call, sys};
 /// A transfer up to this size often ends sooner than a sleeping thread can be woken, so it is polled for a while.
 const BRIEF: usize = 256 << 10;
 const POLLED_FOR: Duration = Duration::from_micros(50);
+/// NVIDIA's driver copies a write of up to this size inside the call, whether or not that blocks.
+const COPIED_AT_ONCE: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Direction {
@@ -95,14 +97,19 @@ impl<'a> Route<'a> {
     /// The host's end is valid, and is left to the command, during the call.
     pub(super) unsafe fn run(&self, queue: &Queue, copied: bool) -> Result<()> {
         let (stream, command) = (queue.stream(), Command::new(self.direction.name()));
+        // Unless the call blocks, NVIDIA's driver hands that copy to another thread, which doubles the time of a small
+        // transfer. Blocking under the locks is harmless when there is nothing to wait for.
+        let handed_off =
+            copied && (self.direction == Direction::Read || self.device.bytes > COPIED_AT_ONCE);
+        let mut blocking = false;
         let event = stream.submit_for_event(command, [self.touch()], |at| {
-            // Unless the call blocks, NVIDIA's driver hands that copy to another thread, which doubles the time of a
-            // small transfer. Blocking under the locks is harmless when there is nothing to wait for.
-            let blocking = copied && at.waits.is_empty() && stream.is_idle();
+            blocking = handed_off && at.waits.is_empty() && stream.is_idle();
             // SAFETY: `submit` supplies `at`, and the command is waited for below.
             unsafe { self.enqueue(at, blocking) }
         })?;
-        let polled = if self.device.bytes <= BRIEF && *CORES > 1 {
+        let polled = if blocking {
+            event.is_complete()
+        } else if self.device.bytes <= BRIEF && *CORES > 1 {
             stream
                 .flush()
                 .and_then(|()| completes_within(&event, POLLED_FOR))

@@ -30,7 +30,7 @@ const SLOTS: usize = 8;
 /// Below this, a command's fixed cost outweighs the overlap.
 const SMALLEST_CHUNK: usize = 512 << 10;
 /// In a longer write the threads run so far ahead that a chunk has left their caches when the device fetches it.
-const STREAMED: usize = 2 * RING;
+const STREAMED: usize = 4 * RING;
 
 /// Does the transfer, or else gets whatever was in its way out of it, and says which.
 ///
