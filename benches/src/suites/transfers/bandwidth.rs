@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use anyhow::Result;
 use clastic::Device;
 
-use super::library::{Library, Memory, repeats, size_name};
+use super::library::{Library, Memory, repeats, round_of, size_name};
 use super::raw_calls::Raw;
 use crate::case::{Case, Harness, Unit, require_equal};
 
@@ -72,7 +72,7 @@ pub(super) fn run(
 
     for direction in Direction::BOTH {
         for bytes in sizes.clone() {
-            let mut case = Case::new(direction.row(bytes), Unit::Bytes(bytes * repeats(bytes)));
+            let mut case = Case::new(direction.row(bytes), round_of(bytes));
             for (name, memory, host) in &mut columns {
                 add_transfers(&mut case, name, direction, bytes, &mut **memory, host);
             }

@@ -1,13 +1,13 @@
 //! The chart of bandwidth against size.
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use plotters::prelude::*;
 
 use super::bandwidth::{Direction, SIZES};
-use super::library::size_name;
-use crate::case::Unit;
+use super::library::{repeats, size_name};
 use crate::rounds::Measurement;
 
 const FONT: &str = "sans-serif";
@@ -28,7 +28,7 @@ pub fn draw_bandwidth(measurements: &[Measurement], device: &str, path: &Path) -
     let rows = Direction::BOTH.map(|direction| -> Vec<_> {
         let row = |bytes: usize| {
             Some((
-                bytes.ilog2(),
+                bytes,
                 measurements
                     .iter()
                     .find(|row| row.name == direction.row(bytes))?,
@@ -40,15 +40,12 @@ pub fn draw_bandwidth(measurements: &[Measurement], device: &str, path: &Path) -
         rows.iter().all(|rows| !rows.is_empty()),
         "there are no transfers to draw"
     );
-    let rate = |row: &Measurement, column: usize| match row.unit {
-        Unit::Bytes(count) | Unit::Operations(count) => {
-            count as f64 / row.medians[column].1.as_secs_f64() / 1e9
-        }
-    };
+    let rate =
+        |bytes: usize, time: Duration| (bytes * repeats(bytes)) as f64 / time.as_secs_f64() / 1e9;
     let rates = rows
         .iter()
         .flatten()
-        .flat_map(|(_, row)| (0..row.medians.len()).map(|column| rate(row, column)));
+        .flat_map(|(bytes, row)| row.medians.iter().map(|(_, time)| rate(*bytes, *time)));
     let top = 1.05 * rates.fold(0.0, f64::max);
 
     let picture = SVGBackend::new(path, (1000, 420)).into_drawing_area();
@@ -83,7 +80,9 @@ pub fn draw_bandwidth(measurements: &[Measurement], device: &str, path: &Path) -
             let style = colour(name)
                 .filled()
                 .stroke_width(if column == 0 { 3 } else { 1 });
-            let points = rows.iter().map(|(power, row)| (*power, rate(row, column)));
+            let points = rows
+                .iter()
+                .map(|(bytes, row)| (bytes.ilog2(), rate(*bytes, row.medians[column].1)));
             chart
                 .draw_series(LineSeries::new(points, style).point_size(2))?
                 .label(name)

@@ -5,6 +5,7 @@ use clastic::Device;
 
 use super::clastic_calls::Clastic;
 use super::raw_calls::Raw;
+use crate::case::Unit;
 
 pub(super) const COUNT: &str = "
 kernel void count(global uint *x, uint first) {
@@ -63,4 +64,13 @@ pub(super) fn size_name(bytes: usize) -> String {
 /// How many transfers of this size make a round that is long enough to time.
 pub(super) fn repeats(bytes: usize) -> usize {
     ((32 << 20) / bytes).clamp(1, 128)
+}
+
+/// A round of transfers of this size: small ones are shown as times, and large ones as rates.
+pub(super) fn round_of(bytes: usize) -> Unit {
+    if bytes < 1 << 20 {
+        Unit::Operations(repeats(bytes))
+    } else {
+        Unit::Bytes(bytes * repeats(bytes))
+    }
 }

@@ -7,9 +7,9 @@ use clastic::prelude::*;
 
 use super::bandwidth::{Direction, add_transfers, require_counting};
 use super::clastic_calls::Clastic;
-use super::library::{Library, repeats};
+use super::library::{Library, repeats, round_of};
 use super::raw_calls::Raw;
-use crate::case::{Case, Contender, Harness, Unit};
+use crate::case::{Case, Contender, Harness};
 
 struct Owning<'a> {
     queue: &'a Queue,
@@ -52,10 +52,7 @@ pub(super) fn run(device: &Device, harness: &mut dyn Harness) -> Result<()> {
         let (mut our_memory, mut their_memory) =
             (clastic.allocate(values.len())?, raw.allocate(values.len())?);
         for direction in Direction::BOTH {
-            let mut case = Case::new(
-                format!("{}, pinned", direction.row(bytes)),
-                Unit::Bytes(bytes * repeats(bytes)),
-            );
+            let mut case = Case::new(format!("{}, pinned", direction.row(bytes)), round_of(bytes));
             let (buffer, host) = (
                 Buffer::from_slice(queue, &values)?,
                 Some(Pinned::from_slice(queue, &values)?),

@@ -7,8 +7,8 @@ use clastic::prelude::*;
 
 use crate::case::{Case, Contender, Harness, Unit, require_equal};
 
-const CHUNK: usize = 4 << 20;
-const CHUNKS: usize = 16;
+const CHUNK: usize = 2 << 20;
+const CHUNKS: usize = 32;
 
 #[clastic::kernels]
 mod gpu {
