@@ -17,6 +17,9 @@ pub fn queue_on(kit: &Kit, shares_memory: bool) -> Result<Queue> {
 #[test]
 fn a_ring_is_pinned_only_once_the_traffic_pays_for_it() -> Result<()> {
     isolated(|kit| {
+        if simulated()? {
+            return Ok(());
+        }
         let queue = queue_on(kit, false)?;
         let values = pattern(16 * MIB, 0);
         let mut buffer = Buffer::from_slice(&queue, &values)?;
@@ -48,6 +51,9 @@ fn small_reads_are_staged_once_there_have_been_many() -> Result<()> {
 #[test]
 fn a_device_that_shares_the_hosts_memory_stages_nothing() -> Result<()> {
     isolated(|kit| {
+        if simulated()? {
+            return Ok(());
+        }
         let queue = queue_on(kit, true)?;
         let values = pattern(16 * MIB, 0);
         let mut buffer = Buffer::from_slice(&queue, &values)?;

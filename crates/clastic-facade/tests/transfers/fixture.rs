@@ -52,11 +52,11 @@ pub fn stall(queue: &Queue) -> Result<UserEvent> {
     queue.wait_for(gate.event()).map(|()| gate)
 }
 
-/// Whether a test that needs threads, stalled queues or speed has to be skipped, which it then says.
+/// Whether a test that needs threads, stalled queues or a ring has to be skipped, which it then says.
 pub fn simulated() -> Result<bool> {
     let simulated = Device::best()?.name()? == "Oclgrind Simulator";
     if simulated {
-        eprintln!("skipped: the simulator runs commands slowly, and only inside a waiting thread");
+        eprintln!("skipped: the simulator has no threads, and needs gigabytes to check a ring");
     }
     Ok(simulated)
 }

@@ -163,6 +163,9 @@ mod gpu {
 #[cfg(feature = "kernels")]
 #[test]
 fn every_kind_of_read_reports_a_fault_once() -> Result<()> {
+    if simulated()? {
+        return Ok(());
+    }
     let queue = staging_queue()?;
     let reader = Queue::new(queue.context())?;
     let table = Buffer::from_slice(&queue, &[0u32])?;

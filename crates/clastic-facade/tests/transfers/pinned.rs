@@ -51,6 +51,9 @@ fn it_may_be_empty_but_not_too_large() -> Result<()> {
 #[test]
 fn it_and_its_parts_are_never_staged() -> Result<()> {
     isolated(|kit| {
+        if simulated()? {
+            return Ok(());
+        }
         let (queue, values) = (staging_queue()?, pattern(8 * MIB, 0));
         let mut pinned = Pinned::from_slice(&queue, &values)?;
         let buffer = Buffer::from_slice(&queue, &pinned)?;

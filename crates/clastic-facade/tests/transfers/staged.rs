@@ -9,6 +9,9 @@ use crate::heap::REFUSED_SIZE;
 
 #[test]
 fn every_byte_arrives_at_awkward_lengths_and_offsets() -> Result<()> {
+    if simulated()? {
+        return Ok(());
+    }
     let (staging, size) = (staging_queue()?, 9 * MIB);
     let edges = [64, 64 * KIB, 512 * KIB, 2 * MIB, 4 * MIB, 8 * MIB];
     let lengths = edges
@@ -39,6 +42,9 @@ fn every_byte_arrives_at_awkward_lengths_and_offsets() -> Result<()> {
 
 #[test]
 fn a_transfer_goes_round_the_ring_several_times() -> Result<()> {
+    if simulated()? {
+        return Ok(());
+    }
     let queue = staging_queue()?;
     let values = pattern(100 * MIB + 4099, 1);
     let buffer = Buffer::from_slice(&queue, &values)?;
@@ -50,6 +56,9 @@ fn a_transfer_goes_round_the_ring_several_times() -> Result<()> {
 
 #[test]
 fn elements_may_straddle_chunks() -> Result<()> {
+    if simulated()? {
+        return Ok(());
+    }
     let queue = staging_queue()?;
     let values: Vec<[u32; 3]> = (0..300_007).map(|at| [at, !at, at ^ 0x5555]).collect();
     let buffer = Buffer::from_slice(&queue, &values)?;
@@ -69,6 +78,9 @@ fn an_empty_transfer_pins_nothing() -> Result<()> {
 
 #[test]
 fn a_mapped_or_foreign_buffer_is_refused() -> Result<()> {
+    if simulated()? {
+        return Ok(());
+    }
     let queue = staging_queue()?;
     let values = pattern(4 * MIB, 0);
     let mut buffer = Buffer::<u8>::zeros(&queue, 8 * MIB)?;
@@ -88,6 +100,9 @@ fn a_mapped_or_foreign_buffer_is_refused() -> Result<()> {
 
 #[test]
 fn a_profile_covers_the_chunks() -> Result<()> {
+    if simulated()? {
+        return Ok(());
+    }
     let queue = Queue::builder(staging_queue()?.context())
         .profiling(true)
         .build()?;
@@ -107,6 +122,9 @@ fn a_profile_covers_the_chunks() -> Result<()> {
 #[test]
 fn never_stages_nothing_and_trim_unpins() -> Result<()> {
     isolated(|kit| {
+        if simulated()? {
+            return Ok(());
+        }
         let queue = staging_queue()?;
         let (staging, values) = (queue.context().staging(), pattern(4 * MIB, 0));
         let buffer = Buffer::from_slice(&queue, &values)?;

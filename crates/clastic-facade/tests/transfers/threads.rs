@@ -127,6 +127,9 @@ fn a_staged_read_follows_a_write_that_another_queue_has_yet_to_do() -> Result<()
 #[test]
 fn other_queues_know_that_a_staged_write_has_finished() -> Result<()> {
     isolated(|kit| {
+        if simulated()? {
+            return Ok(());
+        }
         let writer = staging_queue()?;
         let reader = Queue::new(writer.context())?;
         let buffer = Buffer::from_slice(&writer, &pattern(4 * MIB, 0))?;

@@ -22,6 +22,9 @@ fn recycled(queue: &Queue) -> Result<Buffer<u8>> {
 #[test]
 fn the_fill_is_skipped_unless_a_command_would_see_it() -> Result<()> {
     isolated(|kit| {
+        if simulated()? {
+            return Ok(());
+        }
         let queue = queue()?;
         let ones = Buffer::from_slice(&queue, &[1u8; LEN])?;
         let fills = |first_use: &dyn Fn(&mut Buffer<u8>) -> Result<()>| -> Result<usize> {
@@ -77,6 +80,9 @@ fn uninit_never_fills() -> Result<()> {
 
 #[test]
 fn any_first_commands_on_any_queues_see_zeros() -> Result<()> {
+    if simulated()? {
+        return Ok(());
+    }
     let first = staging_queue()?;
     let queues = [Queue::new(first.context())?, first];
     let source = "kernel void increment(global uchar *x) { x[get_global_id(0)]++; }";
