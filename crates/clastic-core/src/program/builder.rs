@@ -224,7 +224,7 @@ impl ProgramBuilder {
             _ => {
                 let (inputs, origin) = self.link_inputs(&compiler)?;
                 let options = self.options.for_linker(&self.devices[0])?;
-                compiler.executable(compiler.link_objects(&inputs, &options)?, origin, None)
+                compiler.link_executable(&inputs, &options, origin)?
             }
         };
         #[cfg(feature = "tracing")]
@@ -251,7 +251,11 @@ impl ProgramBuilder {
         let _span = tracing::info_span!("build_library").entered();
         let compiler = self.compiler()?;
         let (inputs, origin) = self.link_inputs(&compiler)?;
-        Ok(compiler.linkable(compiler.link_objects(&inputs, c"-create-library")?, origin))
+        let origin = match origin {
+            Origin::Plain => Origin::Library(inputs.iter().flat_map(Program::objects).collect()),
+            origin => origin,
+        };
+        Ok(compiler.linkable(compiler.link(&inputs, c"-create-library")?, origin))
     }
 
     /// Reports what is wrong with the description, before any driver can crash on it.

@@ -45,10 +45,8 @@ pub(super) enum Origin {
         source: String,
         logs: Vec<String>,
     },
-    /// A binary that had to be mended, with the source that it came from.
-    Mended {
-        source: String,
-    },
+    /// A library, with the compiled objects in it.
+    Library(Vec<Program>),
     Spirv,
     BuiltIn,
 }
@@ -175,9 +173,7 @@ impl Program {
     /// The text that the compiler saw, with defines and headers in place. It is empty if there was none.
     pub fn source(&self) -> Result<String> {
         match &self.0.origin {
-            Origin::Cache { source, .. } | Origin::Mended { source } => {
-                Ok(source.trim().to_owned())
-            }
+            Origin::Cache { source, .. } => Ok(source.trim().to_owned()),
             _ => get(self, sys::CL_PROGRAM_SOURCE),
         }
     }
@@ -258,6 +254,21 @@ impl Program {
                 .iter()
                 .map(|kernel| kernel.signature().clone())
                 .collect()),
+        }
+    }
+
+    /// This program, which nothing else holds yet, with signatures in place of the driver's.
+    pub(super) fn with_signatures(mut self, signatures: Vec<Arc<Signature>>) -> Self {
+        let inner = Arc::get_mut(&mut self.0).expect("the program is not shared yet");
+        inner.signatures = Some(signatures);
+        self
+    }
+
+    /// The objects in a library, or else the program itself.
+    pub(super) fn objects(&self) -> Vec<Program> {
+        match &self.0.origin {
+            Origin::Library(objects) => objects.clone(),
+            _ => vec![self.clone()],
         }
     }
 

@@ -7,6 +7,7 @@ mod handle;
 mod info;
 mod log;
 mod options;
+mod parameterless;
 mod ptx;
 mod source;
 mod verify;

@@ -1,131 +1,118 @@
-//! Building a kernel without parameters on NVIDIA.
+//! The kernels' declarations in NVIDIA's PTX.
 //!
-//! Given `-cl-kernel-arg-info`, NVIDIA's compiler describes such a kernel by metadata entries that have a key and no
-//! value, which its own assembler cannot parse. The failed program still has that PTX as its binary, so the entries
-//! are given a value and the program is built from the result. Failing that, it is built without the option, and its
-//! launches go unchecked.
+//! They are numbered lists at the end of the text. One list for each kernel has its name and the numbers of five
+//! others, each of which has a key and then one string for each parameter.
 
-use std::ffi::{CStr, CString};
+use std::collections::HashMap;
 
-use super::compiler::Compiler;
-use super::handle::Origin;
-use super::info::RawProgram;
-use super::options::ARG_INFO;
-use crate::{Device, Error, Program, Result};
+use crate::kernel::Declaration;
+use crate::{ArgAccessQualifier, ArgAddressQualifier, ArgTypeQualifier};
 
-/// Whether `device` is run by NVIDIA's own driver.
-pub(super) fn is_nvidia(device: &Device) -> Result<bool> {
-    Ok(device.platform()?.name()? == "NVIDIA CUDA")
+/// The parameters of each kernel, by its name.
+pub(super) type Declarations = HashMap<String, Vec<Declaration>>;
+
+/// The declarations in `ptx`, without any kernel whose lists are not as expected.
+pub(super) fn declarations(ptx: &str) -> Declarations {
+    let lists: HashMap<_, _> = ptx.split("\n.metadata ").filter_map(list).collect();
+    let kernels = lists.values().filter_map(|items| match &items[..] {
+        ["cl_kernel_arg_info", name, _count, numbers @ ..] => {
+            let columns = numbers.iter().filter_map(|number| {
+                let items = lists.get(number.strip_prefix(".metadata_index ")?)?;
+                items.split_first().map(|(key, values)| (*key, values))
+            });
+            Some(((*name).to_owned(), parameters(&columns.collect())?))
+        }
+        _ => None,
+    });
+    kernels.collect()
 }
 
-impl Compiler<'_> {
-    /// Builds an executable from source.
-    pub fn build_text(&self, text: &str, options: &CStr) -> Result<Program> {
-        let raw = self.load_source(text)?;
-        match self.build(&raw, options) {
-            Err(Error::Build { log, .. })
-                if log.contains("ptxas") && log.contains("syntax error") => {}
-            built => return built.map(|()| self.executable(raw, Origin::Plain, None)),
-        }
-        let mended = self.load_mended(&self.linkable(raw, Origin::Plain));
-        if let Some(raw) = mended.filter(|raw| self.build(raw, options).is_ok()) {
-            return Ok(self.executable(
-                raw,
-                Origin::Mended {
-                    source: text.to_owned(),
+/// The number and the items of the list that `text` starts with.
+fn list(text: &str) -> Option<(&str, Vec<&str>)> {
+    let (number, rest) = text.split_once(" {\n")?;
+    let lines = rest.split_once("\n}")?.0.lines();
+    let items = lines.map(|line| line.trim().trim_end_matches(',').trim_matches('"'));
+    Some((number, items.collect()))
+}
+
+fn parameters(columns: &HashMap<&str, &[&str]>) -> Option<Vec<Declaration>> {
+    let parameter = |index: usize| {
+        let column = |key| columns.get(key)?.get(index).copied();
+        Some(Declaration {
+            name: column("cl_kernel_arg_name")?.to_owned(),
+            type_name: column("cl_kernel_arg_type")?.to_owned(),
+            address: match column("cl_kernel_arg_addr_space")? {
+                "global" => ArgAddressQualifier::GLOBAL,
+                "constant" => ArgAddressQualifier::CONSTANT,
+                "local" => ArgAddressQualifier::LOCAL,
+                _ => ArgAddressQualifier::PRIVATE,
+            },
+            access: match column("cl_kernel_arg_access_qual")? {
+                "read_only" => ArgAccessQualifier::READ_ONLY,
+                "write_only" => ArgAccessQualifier::WRITE_ONLY,
+                "read_write" => ArgAccessQualifier::READ_WRITE,
+                _ => ArgAccessQualifier::NONE,
+            },
+            qualifiers: column("cl_kernel_arg_type_qual")?.split_whitespace().fold(
+                ArgTypeQualifier::empty(),
+                |all, word| match word {
+                    "const" => all | ArgTypeQualifier::CONST,
+                    "restrict" => all | ArgTypeQualifier::RESTRICT,
+                    "volatile" => all | ArgTypeQualifier::VOLATILE,
+                    _ => all,
                 },
-                None,
-            ));
-        }
-        let raw = self.load_source(text)?;
-        self.build(&raw, &without_arg_info(&options.to_string_lossy()))?;
-        Ok(self.executable(raw, Origin::Plain, None))
-    }
-
-    /// Links objects and libraries. An object with the faulty metadata compiles, and fails only here.
-    pub fn link_objects(&self, inputs: &[Program], options: &CStr) -> Result<RawProgram> {
-        let error = match self.link(inputs, options) {
-            Err(error @ Error::Build { .. }) if is_nvidia(&self.devices[0])? => error,
-            linked => return linked,
-        };
-        let mut inputs = inputs.to_vec();
-        let mut faulty = Vec::new();
-        for (index, input) in inputs.iter_mut().enumerate() {
-            if let Some(raw) = self.load_mended(input) {
-                faulty.push((
-                    index,
-                    std::mem::replace(input, self.linkable(raw, Origin::Plain)),
-                ));
-            }
-        }
-        if faulty.is_empty() {
-            return Err(error);
-        }
-        if let Ok(linked) = self.link(&inputs, options) {
-            return Ok(linked);
-        }
-        for (index, original) in faulty {
-            let source = original.source()?;
-            if source.is_empty() {
-                return Err(error);
-            }
-            let raw = self.load_source(&source)?;
-            self.compile(
-                &raw,
-                &without_arg_info(&original.on(&self.devices[0]).build_options()?),
-            )?;
-            inputs[index] = self.linkable(raw, Origin::Plain);
-        }
-        self.link(&inputs, options)
-    }
-
-    /// `None` unless `program` has faulty PTX for each of our devices.
-    fn load_mended(&self, program: &Program) -> Option<RawProgram> {
-        let binaries = program.binaries().ok()?;
-        let mend_for =
-            |device| mend(&binaries[program.devices().iter().position(|other| other == device)?]);
-        let mended: Vec<_> = self.devices.iter().map(mend_for).collect::<Option<_>>()?;
-        // SAFETY: each is this driver's own PTX, which is text that it parses, with whole tokens added.
-        unsafe { self.load_binaries(&mended) }.ok()
-    }
-}
-
-fn without_arg_info(options: &str) -> CString {
-    let words: Vec<_> = options
-        .split_whitespace()
-        .filter(|word| *word != ARG_INFO)
-        .collect();
-    CString::new(words.join(" ")).expect("options hold no NUL")
-}
-
-/// `ptx` with a value for each entry about arguments that has none, or `None` if it has no such entry.
-fn mend(ptx: &[u8]) -> Option<Vec<u8>> {
-    let mut mended = Vec::new();
-    let mut lines = ptx.split_inclusive(|&byte| byte == b'\n').peekable();
-    while let Some(line) = lines.next() {
-        let entry = line.trim_ascii();
-        let is_key = entry.starts_with(b"\"cl_kernel_arg_") && entry.ends_with(b"\"");
-        if is_key && lines.peek().is_some_and(|next| next.trim_ascii() == b"}") {
-            mended.extend(line.trim_ascii_end());
-            mended.extend(b",\n\t\"\"\n");
-        } else {
-            mended.extend(line);
-        }
-    }
-    (mended != ptx).then_some(mended)
+            ),
+        })
+    };
+    (0..columns.get("cl_kernel_arg_name")?.len())
+        .map(parameter)
+        .collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Parameter;
+    use crate::kernel::Resolution;
 
-    const GOOD: &str = ".metadata 5 {\n\t\"cl_kernel_arg_name\",\n\t\"x\"\n}\n\0";
+    /// The six lists of one kernel, numbered from `first`.
+    fn lists(first: usize, kernel: &str, parameters: &[[&str; 5]]) -> String {
+        let keys = ["addr_space", "access_qual", "type", "type_qual", "name"];
+        let (mut text, mut numbers) = (String::new(), String::new());
+        for (column, key) in keys.iter().enumerate() {
+            let number = first + column;
+            text += &format!("\n.metadata {number} {{\n\t\"cl_kernel_arg_{key}\"");
+            for parameter in parameters {
+                text += &format!(",\n\t\"{}\"", parameter[column]);
+            }
+            text += "\n}\n";
+            numbers += &format!(",\n\t.metadata_index {number}");
+        }
+        let (number, count) = (first + 5, parameters.len());
+        format!(
+            "{text}\n.metadata {number} {{\n\t\"cl_kernel_arg_info\",\n\t\"{kernel}\",\n\t.b32 {count}{numbers}\n}}\n"
+        )
+    }
 
     #[test]
-    fn only_a_key_without_a_value_gets_one() {
-        let faulty = format!(".metadata 4 {{\n\t\"cl_kernel_arg_type\"\n}}\n{GOOD}");
-        let expected = format!(".metadata 4 {{\n\t\"cl_kernel_arg_type\",\n\t\"\"\n}}\n{GOOD}");
-        assert_eq!(mend(faulty.as_bytes()), Some(expected.into_bytes()));
-        assert_eq!(mend(GOOD.as_bytes()), None);
+    fn each_kernel_gets_its_own_parameters() {
+        let put = [
+            ["global", "none", "word*", "restrict const", "x"],
+            ["private", "none", "float", "", "gain"],
+        ];
+        let (nothing, put) = (lists(0, "nothing", &[]), lists(6, "put", &put));
+        let damaged = lists(12, "damaged", &[]).replace("index 16", "index 99");
+        let mut found = declarations(&format!(
+            ".entry nothing()\n{{\n}}\n.metadata_section {{\n{nothing}{put}{damaged}\n}}\n\0"
+        ));
+
+        assert!(found.remove("nothing").unwrap().is_empty());
+        let put = found.remove("put").unwrap().into_iter();
+        let put = put.map(|one| Parameter::new(one, Resolution::AsWritten).to_string());
+        assert_eq!(
+            Vec::from_iter(put),
+            ["global const word *restrict x", "float gain"]
+        );
+        assert!(found.is_empty());
     }
 }

@@ -26,7 +26,7 @@ const SCALARS: [&str; 10] = [
 /// `program`, which nothing else holds yet, with its signatures resolved on the first device.
 pub(super) fn verify(
     compiler: &Compiler,
-    mut program: Program,
+    program: Program,
     text: &str,
     options: &CStr,
 ) -> Result<Program> {
@@ -59,10 +59,7 @@ pub(super) fn verify(
             }
         }
     }
-    Arc::get_mut(&mut program.0)
-        .expect("the program is not shared yet")
-        .signatures = Some(signatures);
-    Ok(program)
+    Ok(program.with_signatures(signatures))
 }
 
 fn builtins() -> Vec<String> {

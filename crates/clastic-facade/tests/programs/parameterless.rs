@@ -35,11 +35,35 @@ fn it_builds_with_checks_source_and_cache_intact() -> Result<()> {
 fn it_compiles_and_links() -> Result<()> {
     let fixture = Fixture::new()?;
     let object = fixture.builder().source(SOURCE).compile()?;
-    run_both(&fixture, &fixture.builder().link(&object).build()?)
+    let library = fixture.builder().link(&object).build_library()?;
+    for input in [object, library] {
+        let program = fixture.builder().link(&input).build()?;
+        run_both(&fixture, &program)?;
+        let put = program.kernel("put")?;
+        assert_eq!(put.parameters()[0].name(), "x");
+    }
+    Ok(())
 }
 
 #[test]
-fn where_the_binary_cannot_be_mended_the_option_is_dropped() -> Result<()> {
+fn it_changes_no_other_kernel_s_signature() -> Result<()> {
+    let fixture = Fixture::new()?;
+    let source = "
+        typedef struct { int x, y; } Point;
+        kernel void all(
+            global const float4 *restrict a, constant unsigned int *b, local volatile int *c, Point d,
+            const uchar e, global void *f, read_only image2d_t g, write_only image2d_t h, sampler_t i
+        ) {}";
+    let parameters = |neighbour| {
+        let program = fixture.builder().source(source).source(neighbour).build()?;
+        Ok::<_, Error>(format!("{:#?}", program.kernel("all")?.parameters()))
+    };
+    assert_eq!(parameters("kernel void nothing() {}")?, parameters("")?);
+    Ok(())
+}
+
+#[test]
+fn without_the_failed_binary_it_still_builds() -> Result<()> {
     isolated(|kit| {
         let fixture = Fixture::new()?;
         kit.fail("clBuildProgram", 1, sys::CL_BUILD_PROGRAM_FAILURE);

@@ -17,7 +17,7 @@ use self::entry::Entry;
 use self::folder::Folder;
 use super::compiler::Compiler;
 use super::handle::Origin;
-use super::ptx::is_nvidia;
+use super::parameterless::is_nvidia;
 use crate::error::invalid;
 use crate::lock::Mutex;
 use crate::{Context, Device, Program, Result};
