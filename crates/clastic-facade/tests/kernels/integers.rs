@@ -127,7 +127,7 @@ macro_rules! signed {
     ($($name:ident: $t:ty as $stored:ty;)*) => {$(
         integer!($name, $t as $stored, |x, y| [
             x.signum(), x.wrapping_abs(), x.saturating_abs(), x.saturating_neg(), x.unsigned_abs(),
-            (x | 1).abs(), -(x | 1), x.is_positive(), y.is_negative(), x.cast_unsigned(),
+            (x | 1).abs() - 1, -(x | 1), x.is_positive(), y.is_negative(), x.cast_unsigned(),
         ]);
     )*};
 }
@@ -157,4 +157,28 @@ unsigned! {
     of_u32: u32 as u32, i32;
     of_u64: u64 as u64, i64;
     of_usize: usize as u64, isize;
+}
+
+#[clastic::kernels]
+mod disguised {
+    #[kernel]
+    pub fn negations(out: &mut [i64; 8], &x: &i16) {
+        *out = [
+            0i16.wrapping_sub(x) as i64,
+            x.wrapping_mul(-1) as i64,
+            (!x).wrapping_add(1) as i64,
+            x.wrapping_sub(x.wrapping_mul(2)) as i64,
+            -(x as i32) as i16 as i64,
+            (x as u16).wrapping_neg() as i16 as i64,
+            (x as u16).wrapping_neg() as i64,
+            (x.wrapping_neg() < 0) as i64,
+        ];
+    }
+}
+
+/// NVIDIA's assembler gets this wrong for the least value, in whichever way it is written.
+#[test]
+fn a_16_bit_negation_wraps_before_it_is_widened() -> Result<()> {
+    agree!(disguised::negations, [i16::MIN, -32767, -1, 0, 1, i16::MAX]);
+    Ok(())
 }

@@ -6,6 +6,26 @@ use crate::ir::*;
 
 impl Emitter<'_> {
     pub(super) fn arithmetic(&self, inst: Value) -> String {
+        let (node, expression) = (&self.function[inst], self.expression(inst));
+        if self.target.cpu || self.held_as(inst) != Type::I16 {
+            return expression;
+        }
+        // NVIDIA's assembler widens a 16-bit negation of the least value without wrapping it, and its compiler finds
+        // negations in all of these. It cannot narrow what goes through `mul24`.
+        let kept_wide = match node.op {
+            Op::Unary(Unary::Abs) => format!("abs((int){})", self.operand(node.args[0])),
+            Op::Unary(Unary::Neg) | Op::Binary(Binary::Add | Binary::Sub | Binary::Mul) => {
+                expression
+            }
+            Op::Cast | Op::Bitcast if self.function[node.args[0]].ty.is_int() => {
+                format!("(uint){}", self.operand(node.args[0]))
+            }
+            _ => return expression,
+        };
+        format!("mul24((int)(({kept_wide}) & 0x7fffff), 1)")
+    }
+
+    fn expression(&self, inst: Value) -> String {
         let node = &self.function[inst];
         let from = self.function[node.args[0]].ty;
         let args: Vec<String> = node.args.iter().map(|&arg| self.operand(arg)).collect();
