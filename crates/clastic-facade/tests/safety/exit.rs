@@ -1,0 +1,86 @@
+//! A process may end at any moment. Each isolated body here is followed at once by `process::exit`.
+
+use std::pin::Pin;
+use std::task::{self, Waker};
+use std::{mem, thread};
+
+use clastic::prelude::*;
+use clastic::{StagingMode, UserEvent};
+use clastic_testkit::Isolation;
+
+use crate::{PATIENCE, gpu, queue, skipped_on_the_simulator};
+
+const LEN: usize = 1 << 18;
+
+/// Leaves launches, a plan, futures, callbacks and dropped transfers on `queue`.
+fn start_work(queue: &Queue) -> Result<()> {
+    let (mut x, mut y) = (Buffer::zeros(queue, LEN)?, Buffer::zeros(queue, LEN)?);
+    let graph = Graph::new(queue.context());
+    graph.download(&y, &graph.host_array(LEN)?)?;
+    let mut plan = graph.instantiate()?;
+    let pinned = (0..20).map(|_| Pinned::zeros(queue, LEN));
+    for pinned in pinned.collect::<Result<Vec<_>>>()? {
+        drop(queue.write_async(&mut x, vec![1; LEN])?);
+        gpu::triple::launch(queue, LEN, (&mut y, &x))?;
+        drop(queue.read_async(&y, pinned)?);
+        plan.run(queue)?;
+        let mut marker = queue.marker()?;
+        marker.on_complete(drop);
+        let _ = Pin::new(&mut marker).poll(&mut task::Context::from_waker(Waker::noop()));
+    }
+    Ok(())
+}
+
+fn exits_cleanly(body: impl FnOnce(Queue) -> Result<()>) -> Result<()> {
+    Isolation::new().timeout(PATIENCE).run_without_kit(|| {
+        if skipped_on_the_simulator()? {
+            return Ok(());
+        }
+        // A driver that is still compiling on a thread of its own can crash as its compiler is torn down.
+        let queue = queue()?;
+        start_work(&queue)?;
+        queue.finish()?;
+        body(queue)
+    })
+}
+
+#[test]
+fn with_work_running() -> Result<()> {
+    exits_cleanly(|queue| start_work(&queue))?;
+    exits_cleanly(|queue| start_work(Box::leak(Box::new(queue))))
+}
+
+#[test]
+fn with_work_that_can_never_start() -> Result<()> {
+    exits_cleanly(|queue| {
+        let gate = UserEvent::new(queue.context())?;
+        queue.wait_for(gate.event())?;
+        mem::forget(gate);
+        start_work(&queue)
+    })
+}
+
+#[test]
+fn with_a_map_and_copying_threads_alive() -> Result<()> {
+    exits_cleanly(|queue| {
+        queue.context().staging().set_mode(StagingMode::Always);
+        let x = Box::leak(Box::new(Buffer::from_slice(&queue, &vec![1u32; 4 * LEN])?));
+        mem::forget((queue.map(x)?, queue));
+        Ok(())
+    })
+}
+
+#[test]
+fn with_a_callback_that_never_returns() -> Result<()> {
+    exits_cleanly(|queue| {
+        let (sender, started) = std::sync::mpsc::channel();
+        queue.marker()?.on_complete(move |outcome| {
+            sender.send(outcome).unwrap();
+            loop {
+                thread::park();
+            }
+        });
+        started.recv().unwrap()?;
+        start_work(&queue)
+    })
+}
