@@ -11,7 +11,7 @@ use crate::driver::{Owned, Unwrapped, kind};
 use crate::error::invalid;
 use crate::extensions::Extensions;
 use crate::memory::Pool;
-use crate::{Device, Error, Result, call, create, function, sys};
+use crate::{Device, Error, Result, create, function, sys};
 
 /// Devices that share memory and programs. Clones are handles to the same context.
 pub struct Context(ContextRef);

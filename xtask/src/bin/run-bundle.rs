@@ -39,7 +39,7 @@ fn main() -> Result<ExitCode> {
         }
         println!("\n== {title}");
         let start = Instant::now();
-        let child = Command::new(&binary)
+        let child = command(&binary, bundle)?
             .args(&options.arguments)
             .env("CLASTIC_CACHE_DIR", bundle.join("program-cache"))
             .stdin(Stdio::null())
@@ -68,6 +68,25 @@ fn main() -> Result<ExitCode> {
     } else {
         ExitCode::FAILURE
     })
+}
+
+/// The Khronos loader cuts `OCL_ICD_FILENAMES` at its first separator in the process's own environment, so a test's
+/// child would find only the first driver. Such a list is therefore passed as a folder of `.icd` files.
+fn command(binary: &Path, bundle: &Path) -> io::Result<Command> {
+    let mut command = Command::new(binary);
+    if let Some(list) = env::var_os("OCL_ICD_FILENAMES") {
+        let folder = bundle.join("vendors");
+        _ = fs::remove_dir_all(&folder);
+        fs::create_dir(&folder)?;
+        for (index, library) in env::split_paths(&list).enumerate() {
+            let file = folder.join(format!("{index}.icd"));
+            fs::write(file, format!("{}\n", library.display()))?;
+        }
+        command
+            .env_remove("OCL_ICD_FILENAMES")
+            .env("OCL_ICD_VENDORS", folder);
+    }
+    Ok(command)
 }
 
 fn binaries(bundle: &Path) -> io::Result<Vec<PathBuf>> {

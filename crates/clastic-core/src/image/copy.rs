@@ -8,7 +8,7 @@ use super::{AsImageView, AsImageViewMut, Image, ImageView};
 use crate::error::invalid;
 use crate::memory::{Allocation, Region, enqueue_copy};
 use crate::order::{Command, Enqueue, Mode};
-use crate::{AsView, AsViewMut, DeviceCopy, Queue, Result, View, call, sys};
+use crate::{AsView, AsViewMut, DeviceCopy, Error, Queue, Result, View, call, sys};
 
 impl Queue {
     /// Copies the pixels of `from` into `to`, which must have the same format and size. The host does not wait.
@@ -241,6 +241,36 @@ impl ImageCopy {
 /// # Safety
 /// `at` comes from `submit` or is as valid. Both places have that many pixels, of one format, and lie apart.
 pub(super) unsafe fn enqueue(
+    at: &Enqueue<'_>,
+    from: Place,
+    to: Place,
+    size: [usize; 3],
+    bytes: usize,
+) -> Result<()> {
+    // SAFETY: the caller vouches for all the arguments.
+    let outcome = unsafe { enqueue_as_given(at, from, to, size, bytes) };
+    let is_refused = |error: &Error| error.code() == Some(sys::CL_INVALID_VALUE);
+    if !outcome.as_ref().is_err_and(is_refused) || size[2] != 1 {
+        return outcome;
+    }
+    // Between a buffer and an array of 1D images, NVIDIA takes the layer as the third coordinate.
+    let turned = |[x, layer, unused]: [usize; 3]| [x, unused, layer];
+    let (from, to) = match (from, to) {
+        (Place::Image(image, origin), Place::Buffer(..)) => {
+            (Place::Image(image, turned(origin)), to)
+        }
+        (Place::Buffer(..), Place::Image(image, origin)) => {
+            (from, Place::Image(image, turned(origin)))
+        }
+        _ => return outcome,
+    };
+    // SAFETY: the copy has as many bytes as before, and the driver checks that the pixels are in the image.
+    unsafe { enqueue_as_given(at, from, to, turned(size), bytes) }
+}
+
+/// # Safety
+/// As for [`enqueue`].
+unsafe fn enqueue_as_given(
     at: &Enqueue<'_>,
     from: Place,
     to: Place,

@@ -67,7 +67,7 @@ info! {
     properties_array: Vec<u64> = CL_QUEUE_PROPERTIES_ARRAY, since 3.0;
     /// The size in bytes of a queue on the device. Drivers refuse this for any other, so for all that Clastic creates.
     size: u32 = CL_QUEUE_SIZE, since 2.0;
-    /// The queue on the device that kernels enqueue to by default, or null.
+    /// The queue on the device that kernels enqueue to by default, or null. NVIDIA's reply is too short, and so an error.
     device_default: sys::cl_command_queue = CL_QUEUE_DEVICE_DEFAULT, since 2.1;
     /// The driver's count of references, which is stale at once and serves only to find leaks.
     reference_count: u32 = CL_QUEUE_REFERENCE_COUNT;

@@ -74,8 +74,8 @@ impl Queue {
                     tray.completed = true;
                     return Ok(());
                 }
-                // SAFETY: the caller vouches for the route.
                 Way::Ring(ring) => {
+                    // SAFETY: the caller vouches for the route.
                     if unsafe { pipeline::attempt(self.stream(), route, ring, patience) }? {
                         return Ok(());
                     }

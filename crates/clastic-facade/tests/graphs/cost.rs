@@ -43,8 +43,8 @@ fn a_chain_is_its_enqueues_and_nothing_else() -> Result<()> {
 fn branches_stay_on_several_queues_only_if_they_take_long_enough() -> Result<()> {
     for (nanoseconds, queues, events) in [(1_000_000u64, 4, 4), (1_000, 1, 0)] {
         isolated(|kit| {
-            kit.reply(sys::CL_PROFILING_COMMAND_START, &0u64.to_ne_bytes());
-            kit.reply(sys::CL_PROFILING_COMMAND_END, &nanoseconds.to_ne_bytes());
+            kit.reply(sys::CL_PROFILING_COMMAND_START, 0u64.to_ne_bytes());
+            kit.reply(sys::CL_PROFILING_COMMAND_END, nanoseconds.to_ne_bytes());
             let f = Fixture::new()?;
             let (graph, x, mut ys) = (f.graph(), f.buffer(&[1]), [(); 4].map(|()| f.buffer(&[0])));
             for y in &mut ys {

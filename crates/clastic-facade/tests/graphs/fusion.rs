@@ -194,7 +194,7 @@ fn a_long_chain_is_cut_to_fit_and_set_compiles_nothing() -> Result<()> {
     isolated(|kit| {
         kit.reply(
             clastic::sys::CL_DEVICE_MAX_PARAMETER_SIZE,
-            &512usize.to_ne_bytes(),
+            512usize.to_ne_bytes(),
         );
         let f = Fixture::new()?;
         let (graph, mut y) = (f.graph(), f.buffer(&[0]));

@@ -129,7 +129,7 @@ mod gpu {
 
     #[kernel]
     pub fn odd_only(y: &mut u32, x: &u32) {
-        if *x % 2 == 0 {
+        if *x & 1 == 0 {
             return;
         }
         *y = *x;

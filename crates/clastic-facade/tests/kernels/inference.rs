@@ -7,6 +7,10 @@ use crate::harness::{agree, has_f64, queue, run};
 #[clastic::kernels]
 mod gpu {
     #[kernel]
+    #[expect(
+        clippy::unnecessary_cast,
+        reason = "the cast gives the literal its type"
+    )]
     pub fn integers(out: &mut [u64; 9], input: &u8) {
         let falls_back = !0;
         let from_a_later_use = !0;
@@ -24,7 +28,7 @@ mod gpu {
             from_an_element[0] as u64,
             shifted << by,
             !index as u64 ^ u64::from(from_an_element[index]),
-            0xffff_ffff_ff_u64 ^ !0 as u32 as u64,
+            0xff_ffff_ffff_u64 ^ !0 as u32 as u64,
             (!0 >> 1) as u64,
             from_a_branch.unwrap_or(!1).into(),
             (2 * input + 1).into(),

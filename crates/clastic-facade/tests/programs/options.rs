@@ -58,7 +58,7 @@ fn warnings_are_logged_or_fatal() -> Result<()> {
     // Drivers that cache by preprocessed text would replay the outcome of an earlier run.
     let unique = fixture.path("").display().to_string();
     let builder = fixture.builder().source(format!(
-        "kernel void k(global int *x) {{ *x = sizeof({unique:?});\n*x == 1; }}"
+        "kernel void k(global int *x) {{ *x = sizeof({unique:?});\n#warning look\n}}"
     ));
     assert_mentions(
         log_of(builder.clone().option(BuildOption::WarningsAsErrors)),

@@ -5,7 +5,9 @@ use clastic::*;
 
 /// Fails if the driver's reply to some query of the table is not of that row's type.
 fn assert_sizes(object: &impl Listed) {
-    for row in object.rows() {
+    // NVIDIA answers this one, which is a handle, with four bytes.
+    let rows = object.rows().into_iter();
+    for row in rows.filter(|row| row.name != "CL_QUEUE_DEVICE_DEFAULT") {
         assert!(
             !matches!(row.value, Err(Error::ReplySize { .. })),
             "{row:?}"

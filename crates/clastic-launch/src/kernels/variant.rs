@@ -79,6 +79,10 @@ impl Variant {
         {
             program = program.option(BuildOption::CorrectlyRoundedDivideSqrt);
         }
+        // Its interpreter lacks some of the instructions that its own optimiser produces.
+        if device.name()?.contains("Oclgrind") {
+            program = program.option(BuildOption::OptDisable);
+        }
         let kernel = program.build()?.kernel(&compiled.entry)?;
         let limits = bind::limits(&kernel, &mut kernel.slots().lock(), device)?;
         Ok(Self {
