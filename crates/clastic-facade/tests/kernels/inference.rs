@@ -116,3 +116,30 @@ fn a_module_may_hold_host_code_and_conditional_kernels() -> Result<()> {
     );
     Ok(())
 }
+
+macro_rules! with_fragments {
+    ($sum:expr, $negative:expr) => {
+        #[clastic::kernels]
+        mod fragments {
+            #[kernel]
+            pub fn scale(out: &mut [i32; 4], x: &i32) {
+                let bare = $sum;
+                let picked = match *x {
+                    $negative..=9 => 1,
+                    _ => 0,
+                };
+                *out = [$sum * *x, $negative.pow(2), bare, picked];
+            }
+        }
+    };
+}
+with_fragments!(1 + 2, -3i32);
+
+#[test]
+fn a_macro_s_fragment_stays_one_operand_on_both_sides() -> Result<()> {
+    let mut on_host = [0; 4];
+    fragments::scale(&mut on_host, &5);
+    assert_eq!(on_host, [15, 9, 3, 1]);
+    agree!(fragments::scale, [5, -4]);
+    Ok(())
+}

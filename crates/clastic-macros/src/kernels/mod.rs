@@ -8,6 +8,7 @@ mod assertions;
 mod check;
 mod constants;
 mod desugar;
+mod fragments;
 mod infer;
 mod items;
 mod kernel;
@@ -44,6 +45,7 @@ fn try_expand(options: TokenStream, input: TokenStream) -> Result<TokenStream> {
         ) => module,
         _ => return Err(Error::new(proc_macro2::Span::call_site(), message)),
     };
+    fragments::parenthesise(&mut module);
     let (_, content) = module.content.as_mut().expect("the pattern matched");
 
     let marks: Vec<_> = (content.iter_mut().enumerate())
