@@ -124,6 +124,12 @@ impl Record {
         })
     }
 
+    /// Whether a command has to follow the readers too. PoCL finds a map by its address, so an unmap that overtook
+    /// another queue's map could free what that one still needs.
+    pub(super) fn orders_as_write(&self, mode: Mode) -> bool {
+        mode.writes() || (matches!(mode, Mode::Unmap { .. }) && self.maps.len() > 1)
+    }
+
     /// The bytes to zero before `touches` can go ahead.
     pub(super) fn zeros_needed(&self, touches: &[Touch<'_>]) -> Option<Range<usize>> {
         let (unzeroed, _) = self.unzeroed.as_ref()?;

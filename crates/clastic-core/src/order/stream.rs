@@ -189,8 +189,10 @@ impl Stream {
             record.leave(allocation.home());
             held.push(Held {
                 touches,
+                write: touches
+                    .iter()
+                    .any(|touch| record.orders_as_write(touch.mode)),
                 record,
-                write: touches.iter().any(|touch| touch.mode.writes()),
             });
         }
 

@@ -151,13 +151,13 @@ fn ir_that_nests_too_deep() -> Result<()> {
 fn a_launch_of_more_groups_than_a_driver_counts() -> Result<()> {
     capped(|queue| {
         let (mut hits, graph) = (Buffer::zeros(queue, 1)?, Graph::new(queue.context()));
-        for size in [1 << 40, 1 << 63, usize::MAX] {
+        for size in [1 << 50, 1 << 63, usize::MAX] {
             refused(
                 gpu::hit::launch(queue, size, (&mut hits,)),
                 &["`hit`", "groups"],
             );
         }
-        let recorded = gpu::hit::launch(&graph, 1 << 40, (&mut hits,));
+        let recorded = gpu::hit::launch(&graph, 1 << 50, (&mut hits,));
         refused(
             recorded.and_then(|_| graph.instantiate()),
             &["`hit`", "groups"],
