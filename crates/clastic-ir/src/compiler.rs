@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::analysis::bytes_across_shares;
 use crate::bounds::{Claims, Input, Interval};
 use crate::emit::{Compiled, emit};
 use crate::fault::{Fault, Site};
-use crate::ir::{Item, Module, Op, ParamKind};
+use crate::ir::{ArrayKind, Item, Module, Op, ParamKind};
 use crate::kernel::Kernel;
 use crate::passes::{optimise, specialise};
 use crate::verify::MAX_PARAMS;
@@ -109,8 +110,14 @@ impl Compiler {
         size: [u64; 3],
         actual: impl Fn(usize) -> Actual<'a>,
     ) -> Variant {
+        // An empty launch still runs one group for its reductions, which is not the grid that the proof describes.
+        let is_padding_only = size.contains(&0) && self.module.shares();
         let mut variant = Variant {
-            proved: self.prove(memo, size, &actual),
+            proved: if is_padding_only {
+                0
+            } else {
+                self.prove(memo, size, &actual)
+            },
             offsets: Offsets::Zero,
             rank: self.least_rank.map_or(1, |least| least.max(rank(size))),
             buffered: Default::default(),
@@ -160,6 +167,17 @@ impl Compiler {
             rank,
             buffered: Default::default(),
         }
+    }
+
+    /// The bytes that each item keeps across a `share`. A CPU's driver holds those of a whole group on one stack.
+    pub fn bytes_across_shares(&self) -> u64 {
+        if !self.module.shares() {
+            return 0;
+        }
+        let arrays = self
+            .module
+            .array_bytes(|kind| matches!(kind, ArrayKind::Private(_)));
+        arrays + bytes_across_shares(self.module.body())
     }
 
     /// What its fault records refer to.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use clastic_core::__private::{Arg, ContextRef, Mutex, make};
+use clastic_core::__private::{Arg, ContextRef, Mutex, make, unsupported};
 use clastic_core::{Context, Device, DeviceType, Result};
 use clastic_ir::Kernel;
 use clastic_ir::internal::{Actual, Compiler, Memo, Target, Variant as Key};
@@ -16,6 +16,8 @@ use crate::LaunchSize;
 const KEPT_UNITS: usize = 256;
 /// Variants that a unit keeps. Launches rarely meet more than two.
 const KEPT_VARIANTS: usize = 32;
+/// What a group may keep on the stack of a CPU driver's thread, which can be as small as 2 MiB.
+const CPU_STACK_BYTES: u64 = 3 << 19;
 
 /// Values by key, which drops the one that has gone unused for longest.
 struct Recent<K, V, const KEPT: usize>(VecDeque<(K, Arc<V>)>);
@@ -88,6 +90,20 @@ impl Unit {
             max_group: u32::try_from(max_group).unwrap_or(u32::MAX),
         };
         let compiler = Compiler::new(ir, target);
+        if let Some(group) = ir.group().filter(|_| target.cpu) {
+            let items: u64 = group.iter().copied().map(u64::from).product();
+            let (kept, limit) = (compiler.bytes_across_shares(), CPU_STACK_BYTES / items);
+            if kept > limit {
+                let needs = format!(
+                    "{kept} bytes for each item across `share`, and in a group of {items} the limit is {limit}; declare a smaller `group`"
+                );
+                return Err(unsupported(
+                    format!("kernel `{}`", ir.name()),
+                    device.name()?,
+                    needs,
+                ));
+            }
+        }
         Ok(Self {
             ir: ir.clone(),
             tag: faults::tag(context, compiler.sites()),
