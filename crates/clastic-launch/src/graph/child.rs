@@ -81,7 +81,7 @@ impl<'a> Copying<'a> {
     /// Copies a scope of the child into a new body, which it leaves open.
     fn scope(&mut self, scope: usize, is_loop: bool) -> usize {
         let child = self.child;
-        self.scopes[scope] = self.into.open(is_loop);
+        self.scopes[scope] = self.into.open(is_loop).0;
         for &node in &child.scopes[scope] {
             let mut kind = child.nodes[node].kind.clone();
             let is_loop = matches!(kind, Kind::Repeat { .. });

@@ -107,7 +107,7 @@ impl Graph {
     ) -> Result<Node> {
         let mut recording = self.recording.lock();
         recording.check_room(self.scope, 1, 1)?;
-        let (mark, scope) = (recording.mark(), recording.open(is_loop));
+        let (scope, mark) = recording.open(is_loop);
         drop(recording);
 
         let unfinished = Unfinished(self, mark);

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use clastic_core::__private::{Allocation, Arg, MemoryKind, Mode, Region, invalid, make};
+use clastic_core::__private::{
+    Allocation, Arg, MemoryKind, Mode, Region, invalid, make, unique_id,
+};
 use clastic_core::Result;
 
 use super::hazards::{Hazards, check_edges};
@@ -26,6 +28,8 @@ pub(super) struct Recording {
 #[derive(Debug, Default)]
 struct Open {
     scope: usize,
+    /// The id of its [`Mark`]. A scope's number can be used again after a roll-back.
+    mark: u64,
     hazards: Hazards,
     fence: Option<usize>,
     /// The nodes that no other follows yet.
@@ -40,6 +44,7 @@ struct Open {
 /// The sizes of a recording's tables, to go back to.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Mark {
+    id: u64,
     nodes: usize,
     scopes: usize,
     memories: usize,
@@ -202,16 +207,17 @@ impl Recording {
     }
 
     /// Starts a body, and returns its scope.
-    pub(super) fn open(&mut self, is_loop: bool) -> usize {
-        let scope = self.structure.scopes.len();
+    pub(super) fn open(&mut self, is_loop: bool) -> (usize, Mark) {
+        let (scope, mark) = (self.structure.scopes.len(), self.mark());
         self.structure.scopes.push(Vec::new());
         self.open.push(Open {
             scope,
+            mark: mark.id,
             is_loop,
             ..Open::default()
         });
         self.structure.depth = self.structure.depth.max(self.open.len() - 1);
-        scope
+        (scope, mark)
     }
 
     /// Ends the innermost body, and adds `kind`, which holds it.
@@ -244,7 +250,7 @@ impl Recording {
         )
     }
 
-    pub(super) fn mark(&self) -> Mark {
+    fn mark(&self) -> Mark {
         let Structure {
             nodes,
             scopes,
@@ -252,6 +258,7 @@ impl Recording {
             ..
         } = &self.structure;
         Mark {
+            id: unique_id(),
             nodes: nodes.len(),
             scopes: scopes.len(),
             memories: memories.len(),
@@ -262,6 +269,14 @@ impl Recording {
 
     /// Forgets the body that was opened after `mark`. Its nodes are returned, to be dropped without the lock.
     pub(super) fn roll_back(&mut self, mark: Mark) -> Vec<NodeData> {
+        // A body that escaped to another thread may end after the one around it was forgotten.
+        if self
+            .open
+            .get(mark.open)
+            .is_none_or(|open| open.mark != mark.id)
+        {
+            return Vec::new();
+        }
         let structure = &mut self.structure;
         structure.scopes.truncate(mark.scopes);
         structure.memories.truncate(mark.memories);
