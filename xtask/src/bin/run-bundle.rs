@@ -9,6 +9,7 @@ use std::{env, fs, io, thread};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use tempfile::TempDir;
 
 /// Runs the bundle's tests, examples, benchmarks (once each) and comparison.
 #[derive(Parser)]
@@ -28,6 +29,7 @@ fn main() -> Result<ExitCode> {
     let options = Options::parse();
     let own_path = env::current_exe()?;
     let bundle = own_path.parent().context("the bundle has no folder")?;
+    let vendors = vendors()?;
     let mut summary = Vec::new();
     let mut failed = 0;
     for binary in binaries(bundle)? {
@@ -39,7 +41,13 @@ fn main() -> Result<ExitCode> {
         }
         println!("\n== {title}");
         let start = Instant::now();
-        let child = command(&binary, bundle)?
+        let mut command = Command::new(&binary);
+        if let Some(folder) = &vendors {
+            command
+                .env_remove("OCL_ICD_FILENAMES")
+                .env("OCL_ICD_VENDORS", folder.path());
+        }
+        let child = command
             .args(&options.arguments)
             .env("CLASTIC_CACHE_DIR", bundle.join("program-cache"))
             .stdin(Stdio::null())
@@ -72,21 +80,16 @@ fn main() -> Result<ExitCode> {
 
 /// The Khronos loader cuts `OCL_ICD_FILENAMES` at its first separator in the process's own environment, so a test's
 /// child would find only the first driver. Such a list is therefore passed as a folder of `.icd` files.
-fn command(binary: &Path, bundle: &Path) -> io::Result<Command> {
-    let mut command = Command::new(binary);
-    if let Some(list) = env::var_os("OCL_ICD_FILENAMES") {
-        let folder = bundle.join("vendors");
-        _ = fs::remove_dir_all(&folder);
-        fs::create_dir(&folder)?;
-        for (index, library) in env::split_paths(&list).enumerate() {
-            let file = folder.join(format!("{index}.icd"));
-            fs::write(file, format!("{}\n", library.display()))?;
-        }
-        command
-            .env_remove("OCL_ICD_FILENAMES")
-            .env("OCL_ICD_VENDORS", folder);
+fn vendors() -> io::Result<Option<TempDir>> {
+    let Some(list) = env::var_os("OCL_ICD_FILENAMES") else {
+        return Ok(None);
+    };
+    let folder = tempfile::tempdir()?;
+    for (index, library) in env::split_paths(&list).enumerate() {
+        let file = folder.path().join(format!("{index}.icd"));
+        fs::write(file, format!("{}\n", library.display()))?;
     }
-    Ok(command)
+    Ok(Some(folder))
 }
 
 fn binaries(bundle: &Path) -> io::Result<Vec<PathBuf>> {
