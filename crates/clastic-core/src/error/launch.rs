@@ -92,6 +92,14 @@ pub enum Fault {
         /// The operation.
         what: String,
     },
+
+    /// An `assert!`, `panic!`, `unwrap` or the like failed.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Panic {
+        /// Its message, without any values.
+        message: String,
+    },
 }
 
 /// The ways in which the layers above make these errors.
@@ -197,6 +205,14 @@ pub mod make {
             fault: Fault::Arithmetic {
                 what: what.to_owned(),
             },
+        }
+    }
+
+    /// [`Fault::Panic`].
+    pub fn panic_fault(kernel: &str, message: String) -> Error {
+        Error::Fault {
+            kernel: kernel.to_owned(),
+            fault: Fault::Panic { message },
         }
     }
 

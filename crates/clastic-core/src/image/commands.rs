@@ -121,7 +121,7 @@ impl Queue {
             touches,
             unless_empty(to, |at| {
                 let (from, mut done, all) = (
-                    Place::Image(pixel.as_raw(), [0; 3]),
+                    Place::Image(pixel.raw(), [0; 3]),
                     pixel.pixel_size,
                     to.byte_len(),
                 );

@@ -162,8 +162,14 @@ impl Image {
 
     /// The driver's handle, valid while this image is.
     ///
-    /// Commands on the handle are not ordered against Clastic's, unless they are made within [`Queue::lend`].
-    pub fn as_raw(&self) -> sys::cl_mem {
+    /// If it lies over a buffer whose zeros are still due, the call waits for them. Commands on the handle are not
+    /// ordered against Clastic's, unless they are made within [`Queue::lend`].
+    pub fn as_raw(&self) -> Result<sys::cl_mem> {
+        self.memory.allocation.expose().map(|()| self.raw())
+    }
+
+    /// The driver's handle, for a call that shows no pixel.
+    pub(crate) fn raw(&self) -> sys::cl_mem {
         self.memory.raw()
     }
 

@@ -98,7 +98,7 @@ memory_info! {
 }
 
 memory_info! {
-    Image: IMAGE2D, |image| image.as_raw();
+    Image: IMAGE2D, |image| image.raw();
     /// The format as the driver has it.
     image_format: ImageFormat = CL_IMAGE_FORMAT;
     /// The bytes in one pixel.

@@ -2,10 +2,12 @@
 
 use num_enum::{IntoPrimitive, TryFromPrimitive};
 
-use crate::sys;
+use crate::error::invalid;
+use crate::{Error, sys};
 
 /// A query about a kernel on one device. It converts to and from the specification's constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoPrimitive, TryFromPrimitive)]
+#[num_enum(error_type(name = Error, constructor = unknown))]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum KernelWorkGroupInfo {
@@ -21,4 +23,11 @@ pub enum KernelWorkGroupInfo {
     PrivateMemSize = sys::CL_KERNEL_PRIVATE_MEM_SIZE,
     /// The largest launch, for a built-in kernel or on a custom device only: three `usize`.
     GlobalWorkSize = sys::CL_KERNEL_GLOBAL_WORK_SIZE,
+}
+
+fn unknown(constant: u32) -> Error {
+    invalid(
+        "work-group query",
+        format!("OpenCL has none with the constant {constant:#x}"),
+    )
 }

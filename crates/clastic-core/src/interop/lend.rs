@@ -74,7 +74,8 @@ macro_rules! lendable {
 
 lendable! {
     [T] Buffer<T>, [T] View<'_, T>, [T] ViewMut<'_, T> => RawBuffer, |buffer| raw_buffer(buffer.as_view());
-    [] Image, [T] Pipe<T> => sys::cl_mem, |memory| memory.as_raw();
+    [] Image => sys::cl_mem, |image| image.raw();
+    [T] Pipe<T> => sys::cl_mem, |pipe| pipe.as_raw();
     [T] SvmBuffer<T> => *mut T, |memory| memory.as_ptr();
 }
 

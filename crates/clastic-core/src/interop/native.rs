@@ -208,6 +208,8 @@ impl Queue {
     ///
     /// The device needs [`EXEC_NATIVE_KERNEL`](ExecutionCapabilities::EXEC_NATIVE_KERNEL), which CPUs tend to have
     /// and GPUs do not. `function` runs inside the driver, so it must not call OpenCL or own Clastic's objects.
+    /// Some drivers run it before this call returns, with the queue and the buffers locked, so it must not wait for
+    /// the calling thread, or for one that uses them.
     ///
     /// ```no_run
     /// # use clastic_core::{Buffer, Queue, Result};

@@ -68,7 +68,7 @@ fn every_kind_is_copied_mapped_and_wrapped() -> Result<()> {
         map.unmap()?;
         queue.finish()?;
         // SAFETY: the image is live and idle.
-        let wrapped = unsafe { Image::from_raw(queue.context(), copy.as_raw()) }?;
+        let wrapped = unsafe { Image::from_raw(queue.context(), copy.as_raw()?) }?;
         drop(copy);
         assert_eq!(
             (wrapped.shape(), wrapped.format(), wrapped.access()),
@@ -358,7 +358,7 @@ fn every_command_reaches_a_part_of_an_image_over_a_buffer() -> Result<()> {
     );
 
     // SAFETY: the image is live and idle.
-    let wrapped = unsafe { Image::from_raw(queue.context(), image.as_raw()) }?;
+    let wrapped = unsafe { Image::from_raw(queue.context(), image.as_raw()?) }?;
     drop((image, buffer));
     queue.copy_image(&wrapped.rect([9], [3])?, &mut plain)?;
     assert_eq!(queue.read_image_vec::<u32>(&plain)?, [2, 60, 10]);

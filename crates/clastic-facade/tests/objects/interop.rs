@@ -98,7 +98,7 @@ fn the_order_survives_a_panic_in_foreign_code() -> Result<()> {
 fn mapped_or_foreign_memory_is_not_lent() -> Result<()> {
     let queue = queue()?;
     let mut image = Image::zeros(&queue, RGBA8, [1, 1])?;
-    assert_eq!(queue.lend(&image, |_, raw| raw)?, image.as_raw());
+    assert_eq!(queue.lend(&image, |_, raw| raw)?, image.as_raw()?);
     assert_refused(
         crate::queue()?.lend(&image, |_, _| unreachable!()),
         &["another context"],
@@ -123,11 +123,11 @@ fn a_handle_of_another_kind_or_context_is_refused() -> Result<()> {
             &["BUFFER"],
         );
         assert_refused(
-            Pipe::<u8>::from_raw(queue.context(), image.as_raw()),
+            Pipe::<u8>::from_raw(queue.context(), image.as_raw()?),
             &["IMAGE2D"],
         );
         assert_refused(
-            Image::from_raw(other.context(), image.as_raw()),
+            Image::from_raw(other.context(), image.as_raw()?),
             &["another context"],
         );
         assert_refused(
@@ -227,5 +227,19 @@ fn every_object_comes_back_from_its_handle_and_outlives_the_original() -> Result
         unsafe { queue.launch(&kernel, 1, (&mut buffer,)) }?;
     }
     assert_eq!(queue.read_vec(&buffer.slice(..1)?)?, [42]);
+    Ok(())
+}
+
+#[test]
+fn the_handle_of_an_image_over_a_recycled_buffer_shows_zeros() -> Result<()> {
+    let queue = queue()?;
+    drop(Buffer::from_slice(&queue, &[0xAAu8; 256])?);
+    let buffer = Buffer::<u8>::zeros(&queue, 256)?;
+    let Some(image) = supported(Image::over(&buffer, RGBA8, 64))? else {
+        return Ok(());
+    };
+    // SAFETY: the image is live and idle.
+    let foreign = unsafe { Image::from_raw(queue.context(), image.as_raw()?) }?;
+    assert_eq!(queue.read_image_vec::<u8>(&foreign)?, [0; 256]);
     Ok(())
 }

@@ -2,11 +2,12 @@
 #![forbid(unsafe_code)]
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
 use std::time::Duration;
 use std::{mem, thread};
 
-use clastic::UserEvent;
 use clastic::prelude::*;
+use clastic::{Fault, UserEvent};
 use clastic_testkit::Isolation;
 
 use crate::{PATIENCE, eventually, gpu, queue, refused, skipped_on_the_simulator};
@@ -209,6 +210,112 @@ fn a_body_that_escapes_its_closure_records_nothing() -> Result<()> {
     refused(Graph::new(queue.context()).child(&stolen), &["body"]);
     graph.instantiate()?.run(&queue)?;
     assert_eq!(queue.read_vec(&x)?, [1]);
+    Ok(())
+}
+
+#[test]
+fn a_body_that_outlives_the_one_around_it_undoes_nothing_more() -> Result<()> {
+    let queue = queue()?;
+    let (mut graph, mut x) = (Graph::new(queue.context()), Buffer::zeros(&queue, 1)?);
+    let ((entered, has_entered), (leave, may_leave)) = (mpsc::channel(), mpsc::channel());
+    let mut worker = None;
+    let outer = graph.repeat(2, |body| {
+        body.empty()?;
+        let mut escaped = mem::replace(body, Graph::new(queue.context()));
+        let wait = move |_: &mut Graph| {
+            entered.send(()).unwrap();
+            may_leave.recv().unwrap();
+            Ok(())
+        };
+        worker = Some(thread::spawn(move || escaped.repeat(2, wait)));
+        has_entered.recv().unwrap();
+        Ok(())
+    });
+    refused(outer, &["body"]);
+    graph.fill(&mut x, 1u8)?;
+    graph.fill(&mut x, 2u8)?;
+    leave.send(()).unwrap();
+    refused(worker.unwrap().join().unwrap(), &["body"]);
+    graph.instantiate()?.run(&queue)?;
+    assert_eq!(queue.read_vec(&x)?, [2]);
+    Ok(())
+}
+
+#[clastic::kernels]
+mod sharing {
+    use clastic::lang::*;
+
+    #[kernel(group = [4, 1])]
+    pub fn by_groups(total: &mut Sum<u32>, table: &[u32]) {
+        total.add(share(table[global_size(1) - num_groups(1)])[0]);
+    }
+
+    /// Arrays this small become separate values, which no limit on arrays counts.
+    #[kernel(group = [1024])]
+    pub fn hoard(out: &mut u64, rows: &[[u64; 16]]) {
+        let a = rows[0];
+        let b = rows[1];
+        let c = rows[2];
+        let d = rows[3];
+        let e = rows[4];
+        let f = rows[5];
+        let g = rows[6];
+        let h = rows[7];
+        let i = rows[8];
+        let j = rows[9];
+        let k = rows[10];
+        let l = rows[11];
+        let m = rows[12];
+        let at = share(local_id(0))[1] % 16;
+        *out = a[at] + b[at] + c[at] + d[at] + e[at] + f[at] + g[at];
+        *out += h[at] + i[at] + j[at] + k[at] + l[at] + m[at];
+    }
+}
+
+#[test]
+fn the_one_group_of_an_empty_launch_stays_in_bounds() -> Result<()> {
+    let queue = queue()?;
+    let (mut total, table) = (Buffer::from_slice(&queue, &[5])?, Buffer::zeros(&queue, 1)?);
+    sharing::by_groups::launch(&queue, [0, 1 << 40], (&mut total, &table))?;
+    assert_eq!(queue.read_vec(&total)?, [0]);
+    Ok(())
+}
+
+#[test]
+fn a_group_cannot_overflow_the_stack_of_a_cpu_s_driver() -> Result<()> {
+    let queue = queue()?;
+    if !queue.device().platform()?.name()?.contains("Portable") {
+        eprintln!("skipped: the limit is PoCL's");
+        return Ok(());
+    }
+    let (mut out, x) = (Buffer::zeros(&queue, 1)?, Buffer::zeros(&queue, 1)?);
+    refused(
+        sharing::hoard::launch(&queue, 1, (&mut out, &x)),
+        &["`hoard`", "across `share`", "1536"],
+    );
+    Ok(())
+}
+
+#[test]
+fn a_failed_assertion_is_told_from_arithmetic() -> Result<()> {
+    #[clastic::kernels]
+    mod checked {
+        #[kernel]
+        pub fn halve(x: &mut u32) {
+            assert!(*x != 1, "one has no half");
+            *x = 2 / *x;
+        }
+    }
+    let queue = queue()?;
+    let fault = |value| {
+        checked::halve::launch(&queue, 1, (&mut Buffer::from_slice(&queue, &[value])?,))?;
+        match queue.finish() {
+            Err(Error::Fault { fault, .. }) => Ok::<_, Error>(fault),
+            outcome => panic!("{outcome:?}"),
+        }
+    };
+    assert!(matches!(fault(1)?, Fault::Panic { message, .. } if message == "one has no half"));
+    assert!(matches!(fault(0)?, Fault::Arithmetic { .. }));
     Ok(())
 }
 

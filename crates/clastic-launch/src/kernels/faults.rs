@@ -47,9 +47,9 @@ fn explain(tags: &Tags, words: &FaultWords) -> Error {
         length,
     }) = sites.and_then(|sites| Fault::decode(&sites, words))
     else {
-        return make::arithmetic_fault(
+        return make::panic_fault(
             "?",
-            &format!("the device's record of it is damaged: {words:?}"),
+            format!("the device's record of it is damaged: {words:?}"),
         );
     };
     match kind {
@@ -58,6 +58,6 @@ fn explain(tags: &Tags, words: &FaultWords) -> Error {
         FaultKind::DivideOverflow => {
             make::arithmetic_fault(&kernel, "attempt to divide with overflow (`MIN / -1`)")
         }
-        FaultKind::Panic => make::arithmetic_fault(&kernel, &subject),
+        FaultKind::Panic => make::panic_fault(&kernel, subject),
     }
 }

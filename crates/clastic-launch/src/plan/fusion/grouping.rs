@@ -161,7 +161,7 @@ impl Group {
         }
         if shape.items != own.items {
             return Some(format!(
-                "it has {} items, and {} has {}",
+                "its number of items is {}, and that of {} is {}",
                 shape.items,
                 other(),
                 own.items

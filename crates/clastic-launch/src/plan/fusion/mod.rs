@@ -38,7 +38,7 @@ impl Merger<'_> {
                     for group in grouping::groups(self.structure, std::mem::take(tasks))? {
                         let first = || {
                             started.then(|| {
-                                "a control node or an explicit edge comes before it".to_owned()
+                                "a control node, the start or end of its body, or an explicit edge comes before it".to_owned()
                             })
                         };
                         self.merge(group.tasks, group.apart.or_else(first), tasks);
