@@ -12,4 +12,6 @@ mod harness;
 mod inference;
 mod integers;
 mod launches;
+mod options;
+mod order;
 mod sequences;

@@ -35,3 +35,14 @@ numbers!(bool i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);
 pub const fn number<Assumed, Inferred: Number<Is = Assumed>>(value: Inferred) -> Inferred {
     value
 }
+
+/// The macros that kernels may use.
+pub mod macros {
+    pub use std::{
+        assert as standard_assert, assert_eq as standard_assert_eq,
+        assert_ne as standard_assert_ne, debug_assert as standard_debug_assert,
+        debug_assert_eq as standard_debug_assert_eq, debug_assert_ne as standard_debug_assert_ne,
+        matches as standard_matches, panic as standard_panic, todo as standard_todo,
+        unimplemented as standard_unimplemented, unreachable as standard_unreachable,
+    };
+}

@@ -116,6 +116,18 @@ impl Assertions {
         self.add(quote_spanned!(written.span()=> #support::same_function(&#function, &#written);));
     }
 
+    /// A name that both a glob and an outer scope give is ambiguous, unless it is one macro in both.
+    pub fn same_macro(&mut self, written: &Path, name: &str) {
+        let (support, alias) = (
+            self.support(),
+            format_ident!("standard_{name}", span = written.span()),
+        );
+        self.add(quote_spanned! {written.span()=>
+            use #written as #alias;
+            { use #support::macros::*; use #alias as _; }
+        });
+    }
+
     pub fn option_variant(&mut self, written: &Path, some: bool) {
         let written = without_arguments(written);
         let (value, pattern) = match some {

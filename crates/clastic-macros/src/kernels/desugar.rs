@@ -6,13 +6,16 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Error, Expr, Macro, Result, Stmt, Token, parse_quote_spanned};
 
-use super::items::harmless;
+use super::items::{Items, harmless};
 
 /// Afterwards the only macro left is `panic!("{}", "message")`, and no attribute matters.
-pub(super) fn desugar(expr: &mut Expr) -> Result<()> {
-    let mut pass = Desugar(Ok(()));
+pub(super) fn desugar(expr: &mut Expr, items: &mut Items) -> Result<()> {
+    let mut pass = Desugar {
+        outcome: Ok(()),
+        items,
+    };
     pass.visit_expr_mut(expr);
-    pass.0
+    pass.outcome
 }
 
 /// The message of a `panic!` that [`desugar`] wrote.
@@ -21,18 +24,21 @@ pub(super) fn panic_message(mac: &Macro) -> Result<String> {
     Ok(parts.last().map(syn::LitStr::value).unwrap_or_default())
 }
 
-/// Holds the first error.
-struct Desugar(Result<()>);
+struct Desugar<'a> {
+    /// The first error.
+    outcome: Result<()>,
+    items: &'a mut Items,
+}
 
-impl Desugar {
+impl Desugar<'_> {
     fn keep<T>(&mut self, outcome: Result<T>) -> Option<T> {
         outcome
-            .map_err(|error| self.0 = self.0.clone().and(Err(error)))
+            .map_err(|error| self.outcome = self.outcome.clone().and(Err(error)))
             .ok()
     }
 }
 
-impl VisitMut for Desugar {
+impl VisitMut for Desugar<'_> {
     fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {
         self.keep(harmless(attribute));
     }
@@ -65,11 +71,15 @@ impl VisitMut for Desugar {
     }
 }
 
-impl Desugar {
+impl Desugar<'_> {
     fn expand(&mut self, mac: &Macro) -> Result<Expr> {
         let span = mac.path.span();
-        let last = mac.path.segments.last().expect("a path has a segment");
-        let name = last.ident.to_string();
+        let path = self.items.expand(&mac.path);
+        let name = path.last().cloned().unwrap_or_default();
+        // `core` has a `panic!` of its own, which the assertion would take for an impostor.
+        if !matches!(&path[..], [root, _] if root == "core") {
+            self.items.assertions.same_macro(&mac.path, &name);
+        }
         let operands = match name.as_str() {
             "matches" => {
                 let mut expr = mac.parse_body_with(|input: ParseStream| matches(input, span))?;

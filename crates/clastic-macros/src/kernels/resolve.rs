@@ -120,6 +120,10 @@ impl Items {
                 alias.attrs.iter().try_for_each(unconditional)?;
                 this.ty(&alias.ty, &Scope::default())
             }
+            Item::Struct(item) if item.generics.lifetimes().next().is_some() => Err(Error::new(
+                used.span(),
+                "a struct in kernel code cannot borrow; pass the references beside it, or in a tuple",
+            )),
             Item::Struct(_) | Item::Type(_) => Err(Error::new(
                 used.span(),
                 "kernel code cannot use a generic type of its own; write one for each type",
@@ -158,6 +162,7 @@ impl Items {
             name: item.ident.clone(),
             fields,
             c_alignment: fixed.then_some(alignment.max(1)),
+            derives_clone: derived.iter().any(|name| name == "Clone"),
             derives_eq: derived.iter().any(|name| name == "PartialEq"),
             derives_default: derived.iter().any(|name| name == "Default"),
         });

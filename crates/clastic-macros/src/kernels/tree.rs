@@ -46,7 +46,13 @@ pub(super) enum Kind {
     /// `as`, `from` or `into`.
     Convert(Box<Expr>),
     Assign(Box<Expr>, Box<Expr>),
-    Update(Operator, Box<Expr>, Box<Expr>),
+    /// `+=` and its like. Rust evaluates the value before the place only if both are `primitive`.
+    Update {
+        operator: Operator,
+        place: Box<Expr>,
+        value: Box<Expr>,
+        primitive: bool,
+    },
     Deref(Box<Expr>),
     Borrow(Box<Expr>),
     Field(Box<Expr>, usize),
@@ -103,9 +109,14 @@ pub(super) enum Intrinsic {
     CompareExchange,
     Len,
     Get,
+    First,
+    Last,
+    Fill,
     Swap,
     SwapElements,
-    Unwrap,
+    /// With the message of its fault.
+    Unwrap(String),
+    Copied,
     UnwrapOr,
 }
 

@@ -132,6 +132,7 @@ pub(super) struct Struct {
     pub fields: Vec<(Member, Ty)>,
     /// The least alignment of a `repr(C)` or `repr(transparent)` struct; `None` for Rust's own layout.
     pub c_alignment: Option<usize>,
+    pub derives_clone: bool,
     pub derives_eq: bool,
     pub derives_default: bool,
 }

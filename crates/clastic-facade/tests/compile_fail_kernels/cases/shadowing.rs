@@ -105,4 +105,54 @@ macro_rules! hygienic {
 
 hygienic!(x);
 
+#[clastic::kernels]
+mod a_macro {
+    macro_rules! debug_assert {
+        ($change:expr) => {
+            $change
+        };
+    }
+
+    #[kernel]
+    fn kernel(y: &mut u32) {
+        debug_assert!(*y = 1);
+    }
+}
+
+#[clastic::kernels]
+mod a_clone {
+    #[derive(Copy)]
+    struct Odd(u32);
+
+    impl Clone for Odd {
+        fn clone(&self) -> Self {
+            Self(self.0 + 1)
+        }
+    }
+
+    #[kernel]
+    fn kernel(y: &mut u32) {
+        for odd in [Odd(1)].iter().cloned() {
+            *y = odd.0;
+        }
+    }
+}
+
+#[clastic::kernels]
+mod a_default {
+    #[derive(Default)]
+    pub struct Count(pub u32);
+
+    #[kernel]
+    fn kernel(y: &mut u32) {
+        *y = Count::default().0;
+    }
+}
+
+impl a_default::Count {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
 fn main() {}

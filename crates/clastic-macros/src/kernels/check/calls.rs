@@ -125,6 +125,14 @@ impl Checker<'_> {
                 .expect(value, &Ty::Scalar(*lane))?
                 .inside(Kind::Repeat, ty)),
             ("default", _, []) => {
+                // An `impl` outside the module could have a `default` of its own.
+                if let Ty::Struct(def) = &ty {
+                    let mut name = def.name.clone();
+                    name.set_span(span);
+                    let written = syn::parse_quote_spanned!(span=> #name::default);
+                    let derived = quote!(<#name as ::core::default::Default>::default);
+                    self.items.assertions.same_function(&written, derived);
+                }
                 self.defaults.push((ty.clone(), span));
                 Ok(Expr::new(Kind::Zero, ty, span))
             }
@@ -190,6 +198,14 @@ impl Checker<'_> {
                     .same_function(path, quote!(::core::cmp::#ident::<()>));
                 let args = self.arguments(args, &[value.clone(), value.clone()], span)?;
                 return Ok(Expr::new(Kind::Method(function, args), value, span));
+            }
+            _ if matches!(function.as_str(), "size_of" | "align_of")
+                || matches!(self.items.expand(path)[0].as_str(), "std" | "core") =>
+            {
+                let message = format!(
+                    "kernel code cannot call `{function}` of the standard library; write out what it does"
+                );
+                return Err(Error::new(path.span(), message));
             }
             _ => {
                 let message = format!(

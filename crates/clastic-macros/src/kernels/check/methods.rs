@@ -29,7 +29,7 @@ impl Checker<'_> {
             return Ok(Expr::new(kind, Ty::BOOL, span));
         }
         let receiver = self.expr(&call.receiver)?;
-        if method == "into" && args.is_empty() {
+        if method == "into" && args.is_empty() && !self.reaches_struct(&receiver.ty) {
             let ty = self.unknown();
             return Ok(self.convert(receiver, ty));
         }
@@ -60,6 +60,13 @@ impl Checker<'_> {
             self.notes.probe(&call.method, &ty.clone().borrowed(false));
         }
         self.library_method(receiver, &method, &args, span)
+    }
+
+    fn reaches_struct(&self, ty: &Ty) -> bool {
+        match self.pointee(ty) {
+            Some(ty) => self.reaches_struct(&ty),
+            None => matches!(self.types.resolve(ty), Ty::Struct(_)),
+        }
     }
 
     pub(super) fn number_method(
@@ -106,9 +113,17 @@ impl Checker<'_> {
             (Ty::Array(element, _) | Ty::Slice(element), _) => match method {
                 "len" | "is_empty" => (Intrinsic::Len, vec![], Ty::USIZE),
                 "swap" => (Intrinsic::SwapElements, vec![Ty::USIZE; 2], Ty::UNIT),
-                "get" => {
+                "get" | "first" | "last" => {
                     let found = element.clone().borrowed(false).wrapped(Wrapper::Option);
-                    (Intrinsic::Get, vec![Ty::USIZE], found)
+                    match method {
+                        "get" => (Intrinsic::Get, vec![Ty::USIZE], found),
+                        "first" => (Intrinsic::First, vec![], found),
+                        _ => (Intrinsic::Last, vec![], found),
+                    }
+                }
+                "fill" => {
+                    self.clones.push(((**element).clone(), span));
+                    (Intrinsic::Fill, vec![(**element).clone()], Ty::UNIT)
                 }
                 "iter" | "iter_mut" | "into_iter" => {
                     return refuse(span, "kernel code can use an iterator only in a `for` loop");
@@ -116,7 +131,30 @@ impl Checker<'_> {
                 _ => return self.unknown_method(&ty, method, span),
             },
             (Ty::Wrapped(Wrapper::Option, value), _) => match method {
-                "unwrap" => (Intrinsic::Unwrap, vec![], (**value).clone()),
+                "unwrap" | "expect" => {
+                    let message = match args {
+                        [] => "called `unwrap` on `None`".to_owned(),
+                        [
+                            syn::Expr::Lit(syn::ExprLit {
+                                lit: syn::Lit::Str(text),
+                                ..
+                            }),
+                        ] => text.value(),
+                        _ => return refuse(span, "write the message as a string literal"),
+                    };
+                    let kind = Kind::Intrinsic(Intrinsic::Unwrap(message), vec![receiver]);
+                    return Ok(Expr::new(kind, (**value).clone(), span));
+                }
+                "copied" | "cloned" if let Ty::Ref { to, .. } = &**value => {
+                    if method == "cloned" {
+                        self.clones.push(((**to).clone(), span));
+                    }
+                    (
+                        Intrinsic::Copied,
+                        vec![],
+                        to.clone().wrapped(Wrapper::Option),
+                    )
+                }
                 "unwrap_or" => (
                     Intrinsic::UnwrapOr,
                     vec![(**value).clone()],

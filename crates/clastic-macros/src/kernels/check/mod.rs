@@ -4,6 +4,7 @@
 //! must never do is give an accepted program other types than rustc does, and the
 //! [assertions](super::assertions) that it leaves make rustc confirm that.
 
+mod assignment;
 mod calls;
 mod control;
 mod expressions;
@@ -54,6 +55,8 @@ struct Checker<'a> {
     conversions: Vec<(Ty, Ty)>,
     /// The type of each call of `default`, which must turn out to be all zeros.
     defaults: Vec<(Ty, Span)>,
+    /// The type of each value that is cloned, which must turn out to be a plain copy.
+    clones: Vec<(Ty, Span)>,
     notes: Notes,
 }
 
@@ -74,7 +77,7 @@ impl Items {
                 label: None,
                 block: (*function.item.block).clone(),
             });
-            desugar(&mut block)?;
+            desugar(&mut block, this)?;
 
             let mut checker = Checker::new(this, function.scope.clone());
             let params = (header.inputs.iter().zip(&signature.params))
@@ -99,7 +102,7 @@ impl Items {
     /// Checks the expression of a constant. A reference is followed, to the data itself.
     pub fn constant_body(&mut self, value: &syn::Expr, ty: &Ty, scope: &Scope) -> Result<Body> {
         let mut value = value.clone();
-        desugar(&mut value)?;
+        desugar(&mut value, self)?;
         let mut checker = Checker::new(self, scope.clone());
         let value = match ty {
             Ty::Ref { to, .. } => {
@@ -134,6 +137,7 @@ impl<'a> Checker<'a> {
             ids: 0,
             conversions: Vec::new(),
             defaults: Vec::new(),
+            clones: Vec::new(),
             notes: Notes::default(),
         }
     }
@@ -156,6 +160,15 @@ impl<'a> Checker<'a> {
                     *span,
                     format!("kernel code can use only a derived `Default`; write out the `{ty}`"),
                 );
+            }
+        }
+        for (ty, span) in &self.clones {
+            let ty = self.types.resolve(ty);
+            if !clones_by_copy(&ty) {
+                let message = format!(
+                    "kernel code can use only a derived `Clone`; copy the `{ty}`, or derive it"
+                );
+                return refuse(*span, message);
             }
         }
         Ok((self.types, self.notes))
@@ -259,6 +272,14 @@ impl<'a> Checker<'a> {
         self.locals.truncate(locals);
         self.scope.constants.truncate(constants);
         outcome
+    }
+}
+
+fn clones_by_copy(ty: &Ty) -> bool {
+    match ty {
+        Ty::Struct(def) if !def.derives_clone => false,
+        Ty::Array(element, _) => clones_by_copy(element),
+        _ => ty.parts().iter().all(clones_by_copy),
     }
 }
 

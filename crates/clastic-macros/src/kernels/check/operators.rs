@@ -1,13 +1,12 @@
-//! Unary and binary operators and assignment, built in or overloaded in the module.
+//! Unary and binary operators, built in or overloaded in the module.
 
 use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::{BinOp, Result, UnOp};
 
-use super::{Checker, bare, refuse};
-use crate::kernels::infer::Class;
+use super::{Checker, refuse};
 use crate::kernels::items::Definition;
-use crate::kernels::tree::{Expr, Kind, Operator, Pattern, PatternKind, Statement};
+use crate::kernels::tree::{Expr, Kind, Operator};
 use crate::kernels::types::{Ty, Wrapper};
 
 impl Checker<'_> {
@@ -52,6 +51,9 @@ impl Checker<'_> {
                 self.overloaded(name, vec![left, right], span)
             };
         }
+        let primitive = [&left, &right]
+            .iter()
+            .all(|side| matches!(self.known(side), Ty::Unknown(_) | Ty::Scalar(_)));
         let (left, right) = (self.peel(left), self.peel(right));
         let ty = match (self.known(&left), self.known(&right)) {
             (ty, _) if matches!(operator, Operator::Shl | Operator::Shr) => ty,
@@ -68,7 +70,13 @@ impl Checker<'_> {
         };
         let (left, right) = (Box::new(left), Box::new(right));
         Ok(if assigns {
-            Expr::new(Kind::Update(operator, left, right), Ty::UNIT, span)
+            let kind = Kind::Update {
+                operator,
+                place: left,
+                value: right,
+                primitive,
+            };
+            Expr::new(kind, Ty::UNIT, span)
         } else {
             Expr::new(Kind::Binary(operator, left, right), ty, span)
         })
@@ -136,66 +144,6 @@ impl Checker<'_> {
         }
         Ok(Expr::new(Kind::Call(id, operands), signature.result, span))
     }
-
-    pub(super) fn assign(&mut self, assign: &syn::ExprAssign) -> Result<Expr> {
-        let span = assign.eq_token.span;
-        if !is_destructuring(&assign.left) {
-            let place = self.expr(&assign.left)?;
-            let value = self.expect(&assign.right, &place.ty)?;
-            let kind = Kind::Assign(Box::new(place), Box::new(value));
-            return Ok(Expr::new(kind, Ty::UNIT, span));
-        }
-        let value = self.expr(&assign.right)?;
-        let mut assignments = Vec::new();
-        let pattern = self.destructure(&assign.left, &value.ty, &mut assignments)?;
-        let mut statements = vec![Statement::Let {
-            pattern,
-            value: Some(value),
-            otherwise: None,
-        }];
-        statements.extend(assignments.into_iter().map(Statement::Expr));
-        Ok(Expr::new(Kind::Block(statements, None), Ty::UNIT, span))
-    }
-
-    /// Turns `(a, b) = value` into `let (x, y) = value; a = x; b = y;`.
-    fn destructure(&mut self, left: &syn::Expr, ty: &Ty, out: &mut Vec<Expr>) -> Result<Pattern> {
-        let span = left.span();
-        let kind = match bare(left) {
-            syn::Expr::Infer(_) => PatternKind::Wild,
-            whole @ (syn::Expr::Tuple(syn::ExprTuple { elems, .. })
-            | syn::Expr::Array(syn::ExprArray { elems, .. })) => {
-                let shape = match whole {
-                    syn::Expr::Tuple(_) => {
-                        Ty::Tuple(elems.iter().map(|_| self.unknown()).collect())
-                    }
-                    _ => self.types.fresh(Class::Any).array(elems.len()),
-                };
-                self.unify(ty, &shape, span)?;
-                let parts = (elems.iter().zip(shape.parts()).enumerate())
-                    .map(|(at, (left, ty))| Ok((at, self.destructure(left, &ty, out)?)));
-                PatternKind::Parts(parts.collect::<Result<_>>()?)
-            }
-            _ => {
-                let (place, local) = (self.expr(left)?, self.next_id());
-                self.unify(ty, &place.ty, span)?;
-                let value = Box::new(Expr::new(Kind::Local(local), ty.clone(), span));
-                out.push(place.inside(|place| Kind::Assign(place, value), Ty::UNIT));
-                PatternKind::Bind {
-                    local,
-                    name: "value".into(),
-                    by_reference: false,
-                    inner: None,
-                }
-            }
-        };
-        let ty = ty.clone();
-        Ok(Pattern { kind, ty, span })
-    }
-}
-
-fn is_destructuring(left: &syn::Expr) -> bool {
-    use syn::Expr::*;
-    matches!(bare(left), Tuple(_) | Array(_) | Infer(_))
 }
 
 fn equal_by_parts(ty: &Ty) -> bool {

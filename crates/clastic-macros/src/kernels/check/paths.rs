@@ -47,6 +47,7 @@ impl Checker<'_> {
             None if self.is_standard(path, "None") => {
                 return Ok(Expr::new(Kind::Zero, self.unknown().wrapped(Wrapper::Option), span));
             }
+            None if let Some(unit) = self.unit_struct(path) => return Ok(Expr::new(Kind::Zero, unit, span)),
             None => self.standard_constant(path).ok_or_else(|| {
                 let name = self.items.expand(path).join("::");
                 let message = format!(
@@ -61,6 +62,21 @@ impl Checker<'_> {
             Ty::Ref { .. } => self.coerce(value.borrowed(false), &declared),
             _ => Ok(value),
         }
+    }
+
+    fn unit_struct(&mut self, path: &syn::Path) -> Option<Ty> {
+        let name = path.get_ident().map(name)?;
+        let is_unit = |item: &syn::Item| matches!(item, syn::Item::Struct(it) if matches!(it.fields, syn::Fields::Unit));
+        if name != "Self"
+            && !self
+                .items
+                .types
+                .get(&name)
+                .is_some_and(|item| is_unit(item))
+        {
+            return None;
+        }
+        self.items.path_ty(path, &self.scope, &mut None).ok()
     }
 
     /// The function or constant of this module that `path` names.

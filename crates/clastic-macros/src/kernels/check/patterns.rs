@@ -189,29 +189,40 @@ impl Checker<'_> {
         })
     }
 
-    /// Patterns by position, with at most one `..`.
+    /// Patterns by position.
     fn parts(
         &mut self,
         patterns: &Punctuated<Pat, Token![,]>,
         ty: &Ty,
         context: Context,
     ) -> Result<PatternKind> {
-        let types = self.types.resolve(ty).parts();
-        let (mut parts, mut skipped) = (Vec::new(), None);
-        for (at, pattern) in patterns.iter().enumerate() {
-            if let Pat::Rest(_) = pattern {
-                skipped = Some(types.len().saturating_sub(patterns.len() - 1));
-                continue;
-            }
-            let position = skipped.map_or(at, |skipped| at - 1 + skipped);
-            let Some(part) = types.get(position) else {
-                let ty = self.types.describe(ty);
-                return refuse(pattern.span(), format!("{ty} has no part for this pattern"));
-            };
-            parts.push((position, self.subpattern(pattern, part, context)?));
-        }
-        Ok(PatternKind::Parts(parts))
+        let is_rest = |pattern: &Pat| matches!(pattern, Pat::Rest(_));
+        let parts = positions(patterns, is_rest, &self.types.resolve(ty))?.into_iter();
+        let parts = parts.map(|(at, part, ty)| Ok((at, self.subpattern(part, &ty, context)?)));
+        Ok(PatternKind::Parts(parts.collect::<Result<_>>()?))
     }
+}
+
+/// The position and type in `ty` of each entry of a list that may hold one `..`.
+pub(super) fn positions<'a, T: Spanned>(
+    list: &'a Punctuated<T, Token![,]>,
+    is_rest: impl Fn(&T) -> bool,
+    ty: &Ty,
+) -> Result<Vec<(usize, &'a T, Ty)>> {
+    let types = ty.parts();
+    let (mut parts, mut skipped) = (Vec::new(), None);
+    for (at, entry) in list.iter().enumerate() {
+        if is_rest(entry) {
+            skipped = Some(types.len().saturating_sub(list.len() - 1));
+            continue;
+        }
+        let position = skipped.map_or(at, |skipped| at - 1 + skipped);
+        let Some(part) = types.get(position) else {
+            return refuse(entry.span(), format!("`{ty}` has no part for this pattern"));
+        };
+        parts.push((position, entry, part.clone()));
+    }
+    Ok(parts)
 }
 
 /// Matches the flag of an `Option`.

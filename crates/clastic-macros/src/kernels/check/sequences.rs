@@ -63,6 +63,9 @@ impl Checker<'_> {
                 let (all, ty) = inner()?;
                 let value = self.unknown();
                 self.unify(&ty, &value.clone().borrowed(false), call.method.span())?;
+                if method == "cloned" {
+                    self.clones.push((value.clone(), call.method.span()));
+                }
                 (Sequence::Copied(all, value.clone()), value)
             }
             ("zip", [other]) => {

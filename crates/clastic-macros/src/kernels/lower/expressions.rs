@@ -51,9 +51,14 @@ impl Lowerer<'_, '_> {
             Kind::Or(left, right) => leaves([self.short_circuit(false, left, right)?]),
             Kind::Convert(value) => self.convert(value, &ty)?,
             Kind::Assign(place, value) => self.assign(place, value).map(|()| Vec::new())?,
-            Kind::Update(op, place, value) => {
-                self.update(*op, place, value).map(|()| Vec::new())?
-            }
+            Kind::Update {
+                operator,
+                place,
+                value,
+                primitive,
+            } => self
+                .update(*operator, place, value, *primitive)
+                .map(|()| Vec::new())?,
             Kind::Contains(bounds, value) => {
                 let (start, end) = self.bounds(bounds)?;
                 let value = self.scalar(value)?;
@@ -197,10 +202,9 @@ impl Lowerer<'_, '_> {
         self.write(&target, value, place.span)
     }
 
-    fn update(&mut self, op: Operator, place: &Expr, value: &Expr) -> Result<()> {
+    fn update(&mut self, op: Operator, place: &Expr, value: &Expr, primitive: bool) -> Result<()> {
         let (ty, span) = (self.ty(place), place.span);
-        // Rust evaluates the right side first only when both sides are primitive.
-        let (target, right) = if ty.scalar().is_some() {
+        let (target, right) = if primitive && ty.scalar().is_some() {
             let right = self.scalars(value)?;
             (self.place(place)?, right)
         } else {

@@ -49,6 +49,8 @@ impl Lowerer<'_, '_> {
         let (ty, a) = (scalar.ir(), args[0]);
         let shifts = (0..ty.bits().into()).step_by(8);
         let mut results = match name {
+            "min" if ty == Type::Bool => vec![a & args[1]],
+            "max" if ty == Type::Bool => vec![a | args[1]],
             "min" => vec![a.binary(Binary::Min, args[1])],
             "max" => vec![a.binary(Binary::Max, args[1])],
             "clamp" => {

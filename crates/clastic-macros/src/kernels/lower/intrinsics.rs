@@ -9,6 +9,7 @@ use syn::{Error, Result};
 
 use super::memory::{Shared, Storage, chosen_at_run_time};
 use super::places::{Place, referent};
+use super::sequences::upward;
 use super::{Leaf, Lowerer, leaves, only_scalars};
 use crate::kernels::tree::{Expr, Intrinsic};
 use crate::kernels::types::Ty;
@@ -42,14 +43,32 @@ impl Lowerer<'_, '_> {
                 let all = self.elements(&args[0])?;
                 leaves([self.len(&all)])
             }
-            Intrinsic::Get => {
-                let (all, index) = (self.elements(&args[0])?, self.scalar(&args[1])?);
-                let len = self.len(&all);
+            Intrinsic::Get | Intrinsic::First | Intrinsic::Last => {
+                let all = self.elements(&args[0])?;
+                let (len, one) = (self.len(&all), self.b.int(Type::U64, 1));
+                let index = match intrinsic {
+                    Intrinsic::First => self.b.zero(Type::U64),
+                    Intrinsic::Last => self.b.binary(Binary::Sub, len, one),
+                    _ => self.scalar(&args[1])?,
+                };
                 let element = self.element(&all, index, &self.element_ty(&args[0]));
                 vec![
                     Leaf::Scalar(self.b.binary(Binary::Lt, index, len)),
                     Leaf::Reference(element),
                 ]
+            }
+            Intrinsic::Fill => {
+                let (all, ty) = (self.elements(&args[0])?, self.element_ty(&args[0]));
+                if !ty.is_data() {
+                    return Err(chosen_at_run_time(span));
+                }
+                let value = self.value(&args[1])?;
+                let range = upward(self.b.zero(Type::U64), self.len(&all));
+                let (_, at) = self.b.begin_for(range);
+                let element = self.element(&all, at, &ty);
+                self.write(&element, value, span)?;
+                self.b.end_loop();
+                Vec::new()
             }
             Intrinsic::Swap => {
                 let (a, b) = (self.value(&args[0])?, self.value(&args[1])?);
@@ -69,11 +88,31 @@ impl Lowerer<'_, '_> {
                 );
                 self.swap(&a, &b, &ty, span)?
             }
-            Intrinsic::Unwrap => {
+            Intrinsic::Unwrap(message) => {
                 let (some, value) = self.option(&args[0])?;
-                self.b
-                    .check(some, FaultKind::Panic, "called `unwrap` on `None`");
+                self.b.check(some, FaultKind::Panic, message);
                 value
+            }
+            Intrinsic::Copied if !ty.is_data() => return Err(chosen_at_run_time(span)),
+            Intrinsic::Copied => {
+                let ((some, reference), ty) = (self.option(&args[0])?, &ty.parts()[1]);
+                let (value, zeros) = (self.read(&referent(&reference), ty), self.zeros(ty));
+                [leaves([some]), self.choose(some, value, zeros)].concat()
+            }
+            // What a shared reference refers to cannot change, so a copy of it serves as well.
+            Intrinsic::UnwrapOr
+                if let Ty::Ref { mutable: false, to } = ty
+                    && to.is_data() =>
+            {
+                let ((some, value), otherwise) = (self.option(&args[0])?, self.value(&args[1])?);
+                let [value, otherwise] = [value, otherwise].map(|it| self.read(&referent(&it), to));
+                let chosen = self.choose(some, value, otherwise);
+                vec![Leaf::Reference(self.declare(
+                    "a temporary array",
+                    to,
+                    chosen,
+                    span,
+                )?)]
             }
             Intrinsic::UnwrapOr if !ty.is_data() => return Err(chosen_at_run_time(span)),
             Intrinsic::UnwrapOr => {

@@ -8,7 +8,7 @@ use super::{Leaf, Lowerer, only_scalars};
 use crate::kernels::tree::{Expr, Kind, Operator, Pattern, PatternKind};
 use crate::kernels::types::Ty;
 
-/// Or-patterns that bind names are multiplied out, up to this many alternatives.
+/// Or-patterns that bind names or have a guard are multiplied out, up to this many alternatives.
 const MAX_ALTERNATIVES: usize = 256;
 
 impl Lowerer<'_, '_> {
@@ -83,7 +83,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Whether the place matches and the guard holds. As in Rust, the guard is tried again for
-    /// each alternative that binds the names differently.
+    /// each alternative that matches.
     pub(super) fn matches(
         &mut self,
         pattern: &Pattern,
@@ -92,7 +92,7 @@ impl Lowerer<'_, '_> {
     ) -> Result<Value> {
         self.declare_only(pattern);
         let mut matched = self.b.bool(false);
-        for alternative in alternatives(pattern)? {
+        for alternative in alternatives(pattern, guard.is_some())? {
             matched = self.lazily(false, matched, |this| {
                 let fits = this.test(&alternative, place)?;
                 guard.map_or(Ok(fits), |guard| {
@@ -173,8 +173,9 @@ fn binds(pattern: &Pattern) -> bool {
     }
 }
 
-/// Patterns that together match the same, in Rust's order, and in which no or-pattern binds.
-fn alternatives(pattern: &Pattern) -> Result<Vec<Pattern>> {
+/// Patterns that together match the same, in Rust's order, and in which no or-pattern binds
+/// or, under a guard, remains.
+fn alternatives(pattern: &Pattern, guarded: bool) -> Result<Vec<Pattern>> {
     let with = |kind| Pattern {
         kind,
         ty: pattern.ty.clone(),
@@ -182,14 +183,14 @@ fn alternatives(pattern: &Pattern) -> Result<Vec<Pattern>> {
     };
     let mut all = Vec::new();
     match &pattern.kind {
-        PatternKind::Either(cases) if binds(pattern) => {
+        PatternKind::Either(cases) if guarded || binds(pattern) => {
             for case in cases {
-                all.extend(alternatives(case)?);
+                all.extend(alternatives(case, guarded)?);
             }
         }
         PatternKind::Deref(inner) => {
             all.extend(
-                (alternatives(inner)?.into_iter())
+                (alternatives(inner, guarded)?.into_iter())
                     .map(|inner| with(PatternKind::Deref(Box::new(inner)))),
             );
         }
@@ -199,7 +200,7 @@ fn alternatives(pattern: &Pattern) -> Result<Vec<Pattern>> {
             by_reference,
             inner: Some(inner),
         } => {
-            all.extend(alternatives(inner)?.into_iter().map(|inner| {
+            all.extend(alternatives(inner, guarded)?.into_iter().map(|inner| {
                 with(PatternKind::Bind {
                     local: *local,
                     name: name.clone(),
@@ -211,7 +212,7 @@ fn alternatives(pattern: &Pattern) -> Result<Vec<Pattern>> {
         PatternKind::Parts(parts) => {
             let mut prefixes = vec![Vec::new()];
             for (at, part) in parts {
-                let choices = alternatives(part)?;
+                let choices = alternatives(part, guarded)?;
                 if prefixes.len() * choices.len() > MAX_ALTERNATIVES {
                     let message = format!(
                         "this pattern has over {MAX_ALTERNATIVES} alternatives; split it into several `match`es"

@@ -76,16 +76,19 @@ impl Lowerer<'_, '_> {
             Sequence::Range(ty, bounds) => {
                 let ty = self.resolve(ty).scalar().map_or(Type::I32, Scalar::ir);
                 let (start, end) = self.bounds(bounds)?;
-                let range = Range {
-                    inclusive: bounds.inclusive || end.is_none(),
-                    ..upward(
-                        start.unwrap_or(zero),
-                        end.unwrap_or(self.b.int(ty, ty.max())),
-                    )
-                };
-                Walk {
-                    range,
-                    item: Rule::Counter,
+                let start = start.unwrap_or(zero);
+                match end {
+                    Some(end) => Walk {
+                        range: Range {
+                            inclusive: bounds.inclusive,
+                            ..upward(start, end)
+                        },
+                        item: Rule::Counter,
+                    },
+                    None => {
+                        let one = self.b.int(ty, 1);
+                        self.endless(start, one, Rule::Counter)
+                    }
                 }
             }
             Sequence::Elements(all) => {
@@ -139,26 +142,51 @@ impl Lowerer<'_, '_> {
                 walk
             }
             Sequence::Skip(inner, count) => {
-                let mut walk = self.positions(inner)?;
-                walk.range.start = self.scalar(count)?;
+                let (mut walk, count) = (self.positions(inner)?, self.scalar(count)?);
+                if is_endless(inner) {
+                    let one = self.b.int(Type::U64, 1);
+                    return Ok(self.endless(count, one, walk.item));
+                }
+                walk.range.start = count;
                 walk
             }
             Sequence::StepBy(inner, step) => {
                 let (walk, step) = (self.walk(inner)?, self.scalar(step)?);
+                if is_endless(inner) {
+                    let step = self.nonzero_step(step);
+                    return Ok(self.endless(zero, step, walk.item));
+                }
                 self.step_by(walk, step)
             }
         })
     }
 
-    fn step_by(&mut self, mut walk: Walk, mut step: Value) -> Walk {
-        let known = self.b.as_int(step).filter(|&step| step > 0);
-        if known.is_none() {
-            let (zero, one) = (self.b.zero(Type::U64), self.b.int(Type::U64, 1));
-            let ok = self.b.binary(Binary::Ne, step, zero);
-            self.b
-                .check(ok, FaultKind::Panic, "`step_by` was given zero");
-            step = self.b.binary(Binary::Max, step, one);
+    /// A range with no end wraps around, as in release mode, for more rounds than a device can run.
+    fn endless(&mut self, first: Value, step: Value, inner: Rule) -> Walk {
+        let inner = Box::new(inner);
+        Walk {
+            range: upward(
+                self.b.zero(Type::U64),
+                self.b.int(Type::U64, Type::U64.max()),
+            ),
+            item: Rule::Shifted { first, step, inner },
         }
+    }
+
+    fn nonzero_step(&mut self, step: Value) -> Value {
+        if self.b.as_int(step).is_some_and(|step| step > 0) {
+            return step;
+        }
+        let (zero, one) = (self.b.zero(Type::U64), self.b.int(Type::U64, 1));
+        let ok = self.b.binary(Binary::Ne, step, zero);
+        self.b
+            .check(ok, FaultKind::Panic, "`step_by` was given zero");
+        self.b.binary(Binary::Max, step, one)
+    }
+
+    fn step_by(&mut self, mut walk: Walk, step: Value) -> Walk {
+        let mut step = self.nonzero_step(step);
+        let known = self.b.as_int(step);
         if walk.range.step.is_some() {
             walk = self.by_position(walk);
         }
@@ -234,6 +262,18 @@ impl Lowerer<'_, '_> {
                 inner: Box::new(walk.item),
             },
         }
+    }
+}
+
+fn is_endless(sequence: &Sequence) -> bool {
+    match sequence {
+        Sequence::Range(_, bounds) => bounds.end.is_none(),
+        Sequence::Copied(inner, _)
+        | Sequence::Enumerated(inner)
+        | Sequence::StepBy(inner, _)
+        | Sequence::Skip(inner, _) => is_endless(inner),
+        Sequence::Zipped(first, second) => is_endless(first) && is_endless(second),
+        Sequence::Elements(_) | Sequence::Reversed(_) | Sequence::Take(..) => false,
     }
 }
 
