@@ -66,14 +66,14 @@ impl NdRange {
         if !plain {
             range
                 .shape(config, limits)
-                .map_err(|reason| range.refusal(kernel, size, reason))?;
+                .map_err(|reason| range.refusal(kernel, size.given(), reason))?;
         }
         match LaunchSize::from(range.global).count() {
             Some(0) => Ok(None),
             Some(_) => range.check_groups(kernel, size).map(|()| Some(range)),
             None => Err(range.refusal(
                 kernel,
-                size,
+                size.given(),
                 format!("global size {} has too many items", show(size.given())),
             )),
         }
@@ -95,7 +95,7 @@ impl NdRange {
             "size {} needs more than {MOST_GROUPS} groups; split the launch",
             show(size.given())
         );
-        Err(self.refusal(kernel, size, reason))
+        Err(self.refusal(kernel, size.given(), reason))
     }
 
     /// As [`Self::resolve`], for a launch that the driver will see only later. It also refuses groups that cannot run.
@@ -105,16 +105,14 @@ impl NdRange {
         limits: &Limits,
     ) -> Result<Option<Self>> {
         let range = Self::resolve(kernel, config, limits)?;
-        match range.and_then(|range| {
-            range.misfit(
-                kernel,
-                limits.device_group_size,
-                limits,
-                limits.uneven_groups,
-            )
-        }) {
-            Some(refusal) => Err(refusal),
-            None => Ok(range),
+        match range {
+            Some(range)
+                if let Some(reason) =
+                    range.misfit(limits.device_group_size, limits, limits.uneven_groups) =>
+            {
+                Err(range.refusal(kernel, range.global(), reason))
+            }
+            _ => Ok(range),
         }
     }
 
@@ -213,25 +211,20 @@ impl NdRange {
             Error::Driver {
                 code: CL_INVALID_WORK_GROUP_SIZE | CL_INVALID_WORK_ITEM_SIZE | CL_OUT_OF_RESOURCES,
                 ..
-            } => self.misfit(kernel, limits.group_size, limits, false),
+            } => self.misfit(limits.group_size, limits, false),
             _ => None,
         };
-        misfit.unwrap_or_else(|| make::in_kernel(kernel, error))
+        // Drivers under-report the limit, so this is a likely cause, and the driver's own word stays.
+        match misfit {
+            Some(reason) => self.refusal(kernel, self.global(), format!("{reason} ({error})")),
+            None => make::in_kernel(kernel, error),
+        }
     }
 
-    /// The error if the groups have more than `limit` items, or do not suit the device or the global size.
-    fn misfit(
-        &self,
-        kernel: &str,
-        limit: usize,
-        limits: &Limits,
-        uneven_groups: bool,
-    ) -> Option<Error> {
+    /// What is wrong, if the groups have more than `limit` items, or do not suit the device or the global size.
+    fn misfit(&self, limit: usize, limits: &Limits, uneven_groups: bool) -> Option<String> {
         let local = self.local?;
-        let (group, global) = (
-            || show(&local[..self.dimensions]),
-            &self.global[..self.dimensions],
-        );
+        let (group, global) = (|| show(&local[..self.dimensions]), self.global());
         let items = LaunchSize::from(local).count().unwrap_or(usize::MAX);
         let reason = if items > limit {
             format!(
@@ -249,19 +242,18 @@ impl NdRange {
         } else {
             return None;
         };
-        Some(make::launch_size(
-            kernel,
-            global,
-            Some(&local[..self.dimensions]),
-            reason,
-        ))
+        Some(reason)
+    }
+
+    fn global(&self) -> &[usize] {
+        &self.global[..self.dimensions]
     }
 
     #[cold]
-    fn refusal(&self, kernel: &str, size: LaunchSize, reason: String) -> Error {
+    fn refusal(&self, kernel: &str, global: &[usize], reason: String) -> Error {
         make::launch_size(
             kernel,
-            size.given(),
+            global,
             self.local.as_ref().map(|local| &local[..self.dimensions]),
             reason,
         )

@@ -156,13 +156,12 @@ impl Event {
         #[cfg(feature = "tracing")]
         let _span = tracing::debug_span!("wait").entered();
         // SAFETY: the list is one live event.
-        let waited = unsafe { call!(clWaitForEvents(1, &self.as_raw())) };
-        if waited.is_err() {
-            // The error may be the call's rather than the command's, which would then still be running.
+        let wait = || unsafe { call!(clWaitForEvents(1, &self.as_raw())) };
+        let waited = wait();
+        // The error may be the call's rather than the command's, which has then perhaps not even been flushed.
+        while waited.is_err() && !self.is_over() && wait().is_err() {
             let _ = self.flush();
-            while !self.is_over() {
-                thread::sleep(Duration::from_micros(100));
-            }
+            thread::sleep(Duration::from_micros(100));
         }
         self.is_complete().and(waited)
     }

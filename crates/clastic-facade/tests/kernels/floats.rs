@@ -2,7 +2,7 @@
 
 use clastic::Result;
 
-use crate::harness::{agree, has_f64, pairs};
+use crate::harness::{agree, has_f64, is_on, pairs};
 
 macro_rules! float {
     ($name:ident, $t:ident) => {
@@ -167,7 +167,14 @@ macro_rules! float {
             #[test]
             fn exact_operations_give_the_same_bits() -> Result<()> {
                 if is_supported()? {
-                    agree!(gpu::exact, edges(), within(0));
+                    let any_zero = is_on("llvmpipe");
+                    if any_zero {
+                        eprintln!(
+                            "the sign of zero is not compared: llvmpipe's `fma` gets it wrong"
+                        );
+                    }
+                    agree!(gpu::exact, edges(), |a, b| within(0)(a, b)
+                        || any_zero && a == b);
                     agree!(gpu::to_integers, edges());
                 }
                 Ok(())

@@ -31,8 +31,12 @@ pub fn pairs<T: Copy>(values: &[T]) -> Vec<[T; 2]> {
 }
 
 pub fn is_simulated() -> bool {
+    is_on("Oclgrind")
+}
+
+pub fn is_on(device: &str) -> bool {
     let name = Device::best().and_then(|device| device.name());
-    name.is_ok_and(|name| name.contains("Oclgrind"))
+    name.is_ok_and(|name| name.contains(device))
 }
 
 /// The device's output for each input.

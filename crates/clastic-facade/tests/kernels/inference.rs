@@ -42,7 +42,7 @@ mod gpu {
         #[allow(clippy::excessive_precision)]
         let above_a_tie = 1.000_000_059_604_644_775_390_625_01_f32;
         *out = [
-            (falls_back * 1e18) as u64,
+            (falls_back * if *input > 0.5 { 1e18 } else { 1e17 }) as u64,
             (narrowed * 1e18 + input.abs()) as u64,
             above_a_tie.to_bits().into(),
         ];

@@ -2,7 +2,7 @@
 
 use clastic::Result;
 
-use crate::harness::{agree, compare, pairs, run};
+use crate::harness::{agree, compare, is_on, pairs, run};
 
 macro_rules! integer {
     ($name:ident, $t:ty as $stored:ty, |$a:ident, $b:ident| [$($only:expr,)*]) => {
@@ -116,6 +116,10 @@ macro_rules! integer {
 
             #[test]
             fn methods_agree_with_the_host() -> Result<()> {
+                if stringify!($t) == "i8" && is_on("llvmpipe (LLVM 15") {
+                    eprintln!("skipped: LLVM 15 crashes on this kernel, in llvmpipe's vectors of bytes");
+                    return Ok(());
+                }
                 agree!(gpu::methods, edges());
                 Ok(())
             }

@@ -53,7 +53,7 @@ mod gpu {
         out[next(&mut count)] += next(&mut count) as u64;
         out[next(&mut count)] += &(next(&mut count) as u64);
         out[5] = match (a, b) {
-            (1 | _, 0..=1 | 1..=2) if next(&mut count) > 7 => 1,
+            (1 | _, 0..=2 | 1..=3) if next(&mut count) > 7 => 1,
             _ => 2,
         };
         out[6] = count as u64;

@@ -141,9 +141,7 @@ pub(crate) fn emit(
     source.line("");
     emitter.tables(&mut source);
     let (args, packed) = emitter.signature.args(may_pack);
-    emitter
-        .signature
-        .write(&mut source, &entry, &args, &packed.args);
+    emitter.signature.write(&mut source, &entry, &args, &packed);
     source.append(&emitter.code);
     source.close();
     Compiled {

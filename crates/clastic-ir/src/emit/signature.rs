@@ -158,7 +158,7 @@ impl<'m> Signature<'m> {
     }
 
     /// Writes the element types and the head of the kernel, and opens its body.
-    pub fn write(&self, code: &mut Code, entry: &str, args: &[Arg], packed: &[Arg]) {
+    pub fn write(&self, code: &mut Code, entry: &str, args: &[Arg], packed: &Packed) {
         let buffers = || {
             self.used.iter().filter_map(|arg| {
                 if let Arg::Buffer(param) = arg {
@@ -171,11 +171,16 @@ impl<'m> Signature<'m> {
         for param in buffers().filter(|&param| self.layout(param).as_scalar().is_none()) {
             self.write_struct(code, param);
         }
-        if !packed.is_empty() {
+        if !packed.args.is_empty() {
             code.open("typedef struct");
-            packed
-                .iter()
-                .for_each(|&arg| code.line(self.declaration(arg) + ";"));
+            for &arg in &packed.args {
+                code.line(self.declaration(arg) + ";");
+            }
+            // Rusticl leaves implicit padding at the end out of a struct's size.
+            let used: usize = packed.args.iter().filter_map(|arg| arg.size()).sum();
+            if used < packed.bytes {
+                code.line(format!("uchar padding[{}];", packed.bytes - used));
+            }
             code.close_with(" values_t;\n");
         }
         if let Some([x, y, z]) = self.module.group {
@@ -188,7 +193,7 @@ impl<'m> Signature<'m> {
             .map(|&arg| format!("\n    {}", self.declaration(arg)))
             .collect();
         code.open(format!("kernel void {entry}({}\n)", params.join(",")));
-        for &arg in packed {
+        for &arg in &packed.args {
             code.line(format!(
                 "const {} = values.{};",
                 self.declaration(arg),
