@@ -34,6 +34,12 @@ const OCLGRIND_REPORTS: [&str; 4] = [
 /// An ignored test of the test kit, which races and writes out of bounds.
 const OCLGRIND_CONTROL: &str = "oclgrind::control";
 
+/// The longest that one binary may run. A driver that hangs then fails the run, and does not stall it.
+const TIME_LIMIT: &str = "15m";
+
+/// The address space of one binary on Oclgrind, whose race detector keeps a record for each byte of a buffer.
+const OCLGRIND_MEMORY_LIMIT: u64 = 6 << 30;
+
 /// Runs the tests on each of `drivers`, and fails at the end if any failed.
 pub fn test(drivers: &[Driver], arguments: &[OsString]) -> Result<()> {
     if drivers.is_empty() {
@@ -71,8 +77,13 @@ impl Driver {
     }
 
     fn command(self, artifact: &Artifact) -> Result<Command> {
-        let mut command = Command::new(&artifact.path);
+        let mut command = Command::new("timeout");
+        command.args(["--foreground", "--verbose", "--kill-after=10s", TIME_LIMIT]);
+        if self == Self::Oclgrind {
+            command.args(["prlimit", &format!("--as={OCLGRIND_MEMORY_LIMIT}")]);
+        }
         command
+            .arg(&artifact.path)
             .current_dir(cargo::root())
             .envs([cargo::scratch_cache()]);
         for variable in [

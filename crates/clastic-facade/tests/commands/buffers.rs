@@ -3,6 +3,7 @@
 use clastic::Rect;
 use clastic::prelude::*;
 
+use crate::simulator::skipped_on_oclgrind;
 use crate::{queue, refused};
 
 fn counting(queue: &Queue, len: u32) -> Result<Buffer<u32>> {
@@ -173,9 +174,11 @@ fn a_map_shuts_out_what_would_race_with_it() -> Result<()> {
 #[test]
 fn the_drivers_own_flags_and_properties_reach_it() -> Result<()> {
     use clastic::BufferFlagsInfo as Flags;
-    // SAFETY: no driver knows the property, so its value means nothing.
-    let unknown = unsafe { Context::with_properties(&[Device::best()?], &[[0x7fff_0001, 1]]) };
-    refused(unknown, &["clCreateContext"]);
+    if !skipped_on_oclgrind("accepts any context property") {
+        // SAFETY: no driver knows the property, so its value means nothing.
+        let unknown = unsafe { Context::with_properties(&[Device::best()?], &[[0x7fff_0001, 1]]) };
+        refused(unknown, &["clCreateContext"]);
+    }
 
     let queue = queue()?;
     // SAFETY: no kernel uses the buffers.

@@ -9,7 +9,8 @@ use clastic::prelude::*;
 use clastic::{UserEvent, sys};
 use clastic_testkit::isolated;
 
-use crate::{ADD, add, queue, refused, skipped_on_the_simulator};
+use crate::simulator::skipped_on_oclgrind;
+use crate::{ADD, add, queue, refused};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -49,7 +50,7 @@ fn gated() -> Result<(Queue, UserEvent, Event)> {
 
 #[test]
 fn every_task_and_callback_hears_of_a_completion() -> Result<()> {
-    if skipped_on_the_simulator(&queue()?) {
+    if skipped_on_oclgrind("is not thread-safe") {
         return Ok(());
     }
     let (queue, gate, marker) = gated()?;
@@ -69,7 +70,7 @@ fn every_task_and_callback_hears_of_a_completion() -> Result<()> {
 #[test]
 fn a_future_resolves_though_the_driver_never_calls_back() -> Result<()> {
     isolated(|kit| {
-        if skipped_on_the_simulator(&queue()?) {
+        if skipped_on_oclgrind("is not thread-safe") {
             return Ok(());
         }
         kit.swallow_callbacks(true);

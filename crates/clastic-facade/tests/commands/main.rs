@@ -7,6 +7,8 @@ mod cost;
 mod events;
 mod order;
 mod profiles;
+#[path = "../simulator/mod.rs"]
+mod simulator;
 mod sizes;
 
 use clastic::prelude::*;
@@ -25,15 +27,6 @@ fn refused<T>(outcome: Result<T>, parts: &[&str]) {
     for part in parts {
         assert!(message.contains(part), "{part} is missing from: {message}");
     }
-}
-
-/// Whether the device is the simulator, which cannot be used from several threads. If so, this says that the test is skipped.
-fn skipped_on_the_simulator(queue: &Queue) -> bool {
-    let simulator = queue.device().to_string().contains("Oclgrind");
-    if simulator {
-        eprintln!("skipped: Oclgrind cannot be used from several threads");
-    }
-    simulator
 }
 
 const ADD: &str = "kernel void add(global uint *x, uint amount) { x[get_global_id(0)] += amount; }";

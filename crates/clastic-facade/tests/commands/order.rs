@@ -7,7 +7,8 @@ use clastic::prelude::*;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::{ADD, add, queue, skipped_on_the_simulator};
+use crate::simulator::skipped_on_oclgrind;
+use crate::{ADD, add, queue};
 
 fn queues<const N: usize>() -> Result<[Queue; N]> {
     let context = Context::new(&Device::best()?)?;
@@ -22,6 +23,9 @@ fn stall(queue: &Queue) -> Result<UserEvent> {
 
 #[test]
 fn a_command_waits_for_a_stalled_queue_that_wrote_or_read_its_buffer() -> Result<()> {
+    if skipped_on_oclgrind("blocks on a stalled queue") {
+        return Ok(());
+    }
     let [slow, fast] = queues()?;
     let buffer = |value: u32| Buffer::from_slice(&slow, &[value]);
     let (mut written, mut read, mut seen, mut copied) =
@@ -51,7 +55,7 @@ fn a_command_waits_for_a_stalled_queue_that_wrote_or_read_its_buffer() -> Result
 #[test]
 fn readers_do_not_wait_for_each_other() -> Result<()> {
     let [slow, fast] = queues()?;
-    if skipped_on_the_simulator(&slow) {
+    if skipped_on_oclgrind("blocks on a stalled queue") {
         return Ok(());
     }
     let (shared, mut copy) = (
@@ -71,7 +75,7 @@ fn readers_do_not_wait_for_each_other() -> Result<()> {
 #[test]
 fn threads_that_share_a_kernel_and_buffers_lose_no_update() -> Result<()> {
     let queues = queues::<3>()?;
-    if skipped_on_the_simulator(&queues[0]) {
+    if skipped_on_oclgrind("is not thread-safe") {
         return Ok(());
     }
     let kernel = Program::build(queues[0].context(), ADD)?.kernel("add")?;

@@ -9,4 +9,6 @@ mod operations;
 mod proofs;
 mod reductions;
 mod runtime;
+#[path = "../simulator/mod.rs"]
+mod simulator;
 mod widths;

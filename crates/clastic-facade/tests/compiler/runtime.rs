@@ -7,14 +7,13 @@ use clastic_ir::internal::{Layout, Type};
 
 use crate::device::{queue, with_type};
 use crate::generate::{self, Random, seeds};
+use crate::simulator::skipped_on_oclgrind;
 
 #[test]
 fn a_safe_launch_agrees_with_the_interpreter() {
     let queue = queue();
-    if queue.device().name().unwrap().contains("Oclgrind") {
-        return eprintln!(
-            "skipped: Oclgrind cannot run all that its optimiser makes of generated kernels"
-        );
+    if skipped_on_oclgrind("cannot run all that its optimiser makes of generated kernels") {
+        return;
     }
     for seed in seeds(3) {
         let random = &mut Random(seed);

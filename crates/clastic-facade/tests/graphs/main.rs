@@ -9,6 +9,8 @@ mod nodes;
 mod pictures;
 #[cfg(feature = "kernels")]
 mod random;
+#[path = "../simulator/mod.rs"]
+mod simulator;
 mod updates;
 
 use clastic::Node;
@@ -84,15 +86,6 @@ impl Fixture {
                 (counter, reached, &limit),
             )
         }
-    }
-
-    /// Whether the device is the simulator. If so, this says that the test is skipped, and why.
-    fn skipped_on_the_simulator(&self, why: &str) -> bool {
-        let simulator = self.queue.device().to_string().contains("Oclgrind");
-        if simulator {
-            eprintln!("skipped: Oclgrind {why}");
-        }
-        simulator
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::mpsc;
 use clastic::prelude::*;
 use clastic::{ChannelOrder, ChannelType, ImageFormat, UserEvent};
 
+use crate::simulator::skipped_on_oclgrind;
 use crate::{Fixture, refused};
 
 #[test]
@@ -117,7 +118,7 @@ fn images_are_copied_in_order_with_buffers() -> Result<()> {
 #[test]
 fn event_nodes_signal_and_wait_in_the_middle_of_a_run() -> Result<()> {
     let f = Fixture::new()?;
-    if f.skipped_on_the_simulator("runs a whole queue at once") {
+    if skipped_on_oclgrind("runs a whole queue at once") {
         return Ok(());
     }
     let (graph, mut x, gate) = (
@@ -148,6 +149,9 @@ fn event_nodes_signal_and_wait_in_the_middle_of_a_run() -> Result<()> {
 
 #[test]
 fn everything_can_be_dropped_while_a_plan_runs() -> Result<()> {
+    if skipped_on_oclgrind("blocks on a stalled queue") {
+        return Ok(());
+    }
     let f = Fixture::new()?;
     let (graph, mut out, gate) = (
         f.graph(),

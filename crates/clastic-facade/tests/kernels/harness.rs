@@ -23,15 +23,11 @@ pub fn pairs<T: Copy>(values: &[T]) -> Vec<[T; 2]> {
         .iter()
         .flat_map(|&a| values.iter().map(move |&b| [a, b]));
     let count = values.len().pow(2);
-    if count > 40 && is_simulated() {
+    if count > 40 && is_on("Oclgrind") {
         eprintln!("Oclgrind runs only a sample of the {count} pairs");
         return all.step_by(count.div_ceil(40)).collect();
     }
     all.collect()
-}
-
-pub fn is_simulated() -> bool {
-    is_on("Oclgrind")
 }
 
 pub fn is_on(device: &str) -> bool {

@@ -4,7 +4,8 @@ use clastic::__private::AsArg;
 use clastic::__private::kernels::RustKernel;
 use clastic::prelude::*;
 
-use crate::harness::{is_simulated, queue};
+use crate::harness::queue;
+use crate::simulator::skipped_on_oclgrind;
 
 #[clastic::kernels]
 mod gpu {
@@ -185,8 +186,7 @@ fn the_printed_c_is_a_program() -> Result<()> {
 #[test]
 fn threads_share_a_queue_and_a_kernel() -> Result<()> {
     let queue = queue()?;
-    if is_simulated() {
-        eprintln!("skipped: Oclgrind cannot be used from several threads");
+    if skipped_on_oclgrind("is not thread-safe") {
         return Ok(());
     }
     let work = |gain: f32| -> Result<()> {

@@ -15,3 +15,5 @@ mod launches;
 mod options;
 mod order;
 mod sequences;
+#[path = "../simulator/mod.rs"]
+mod simulator;

@@ -7,7 +7,8 @@ use clastic::prelude::*;
 use clastic::{StagingMode, UserEvent, sys};
 use clastic_testkit::isolated;
 
-use crate::{PATIENCE, assert_all_released, queue, skipped_on_the_simulator};
+use crate::simulator::skipped_on_oclgrind;
+use crate::{PATIENCE, assert_all_released, queue};
 
 const STATUS: i32 = sys::CL_OUT_OF_RESOURCES;
 
@@ -22,7 +23,7 @@ fn assert_failed(outcome: Result<()>, what: &str) {
 #[test]
 fn a_failure_reaches_every_waiter_and_future() -> Result<()> {
     isolated(|kit| {
-        if skipped_on_the_simulator()? {
+        if skipped_on_oclgrind("is not thread-safe") {
             return Ok(());
         }
         for callbacks_are_lost in [false, true] {
@@ -110,7 +111,7 @@ fn relay() -> Result<()> {
 #[test]
 fn whichever_command_fails_no_wrong_data_is_shown() -> Result<()> {
     isolated(|kit| {
-        if skipped_on_the_simulator()? {
+        if skipped_on_oclgrind("is not thread-safe") {
             return Ok(());
         }
         for function in [

@@ -8,7 +8,8 @@ use clastic::prelude::*;
 use clastic::{StagingMode, UserEvent};
 use clastic_testkit::Isolation;
 
-use crate::{PATIENCE, gpu, queue, skipped_on_the_simulator};
+use crate::simulator::skipped_on_oclgrind;
+use crate::{PATIENCE, gpu, queue};
 
 const LEN: usize = 1 << 18;
 
@@ -33,7 +34,7 @@ fn start_work(queue: &Queue) -> Result<()> {
 
 fn exits_cleanly(body: impl FnOnce(Queue) -> Result<()>) -> Result<()> {
     Isolation::new().timeout(PATIENCE).run_without_kit(|| {
-        if skipped_on_the_simulator()? {
+        if skipped_on_oclgrind("is not thread-safe") {
             return Ok(());
         }
         // A driver that is still compiling on a thread of its own can crash as its compiler is torn down.

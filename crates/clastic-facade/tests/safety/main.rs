@@ -7,6 +7,8 @@ mod heap;
 mod limits;
 mod misuse;
 mod refused_calls;
+#[path = "../simulator/mod.rs"]
+mod simulator;
 mod soak;
 
 use std::thread;
@@ -68,15 +70,6 @@ fn refused<T>(outcome: Result<T>, parts: &[&str]) {
     for part in parts {
         assert!(message.contains(part), "{part} is missing from: {message}");
     }
-}
-
-/// Whether the device is the simulator, which cannot be used from several threads. If so, this says that the test is skipped.
-fn skipped_on_the_simulator() -> Result<bool> {
-    let simulator = Device::best()?.name()?.contains("Oclgrind");
-    if simulator {
-        eprintln!("skipped: Oclgrind cannot be used from several threads");
-    }
-    Ok(simulator)
 }
 
 /// Whether `holds` comes true. What a dropped transfer owned is released a little later, on another thread.

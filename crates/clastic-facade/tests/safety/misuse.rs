@@ -10,7 +10,8 @@ use clastic::prelude::*;
 use clastic::{Fault, UserEvent};
 use clastic_testkit::Isolation;
 
-use crate::{PATIENCE, eventually, gpu, queue, refused, skipped_on_the_simulator};
+use crate::simulator::skipped_on_oclgrind;
+use crate::{PATIENCE, eventually, gpu, queue, refused};
 
 #[test]
 fn a_forgotten_guard_shuts_out_kernels_and_plans_on_the_buffer_s_own_queue() -> Result<()> {
@@ -321,7 +322,7 @@ fn a_failed_assertion_is_told_from_arithmetic() -> Result<()> {
 
 #[test]
 fn host_arrays_take_their_transfers_along_to_another_plan() -> Result<()> {
-    if skipped_on_the_simulator()? {
+    if skipped_on_oclgrind("is not thread-safe") {
         return Ok(());
     }
     let queue = queue()?;
@@ -373,7 +374,7 @@ fn an_event_that_is_only_polled_completes() -> Result<()> {
 #[test]
 fn a_stalled_reader_of_faults_does_not_stall_the_queue_that_launched() -> Result<()> {
     Isolation::new().timeout(PATIENCE).run_without_kit(|| {
-        if skipped_on_the_simulator()? {
+        if skipped_on_oclgrind("is not thread-safe") {
             return Ok(());
         }
         let queue = queue()?;
@@ -403,7 +404,7 @@ fn an_unmap_follows_a_map_that_another_queue_has_yet_to_do() -> Result<()> {
         .env("MALLOC_PERTURB_", "165")
         .timeout(PATIENCE);
     isolation.run(|kit| {
-        if skipped_on_the_simulator()? {
+        if skipped_on_oclgrind("is not thread-safe") {
             return Ok(());
         }
         let stalled = queue()?;

@@ -9,7 +9,8 @@ use clastic::prelude::*;
 use clastic::{Rect, StagingMode, sys};
 use clastic_testkit::{Kind, Kit, isolated};
 
-use crate::{SOURCE, assert_all_released, eventually, gpu, refused, skipped_on_the_simulator};
+use crate::simulator::skipped_on_oclgrind;
+use crate::{SOURCE, assert_all_released, eventually, gpu, refused};
 
 const LEN: usize = 256;
 /// Only polling calls one function more often than this.
@@ -132,7 +133,7 @@ fn in_launches_transfers_the_pool_and_graphs() -> Result<()> {
         "clSetKernelArg",
     ];
     isolated(|kit| {
-        if skipped_on_the_simulator()? {
+        if skipped_on_oclgrind("is not thread-safe") {
             return Ok(());
         }
         let context = Context::new(&Device::best()?)?;

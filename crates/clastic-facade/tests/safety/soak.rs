@@ -12,9 +12,8 @@ use clastic_testkit::{Isolation, Kind, Kit};
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use crate::{
-    HEAP, SOURCE, assert_all_released, eventually, gpu, refused, skipped_on_the_simulator,
-};
+use crate::simulator::skipped_on_oclgrind;
+use crate::{HEAP, SOURCE, assert_all_released, eventually, gpu, refused};
 
 const OPERATIONS: usize = 10_000;
 const THREADS: usize = 8;
@@ -217,7 +216,7 @@ fn eight_threads_lose_no_update_and_leak_nothing() -> Result<()> {
     });
     let timeout = Duration::from_secs(300) * scale;
     Isolation::new().timeout(timeout).run(|kit| {
-        if !skipped_on_the_simulator()? {
+        if !skipped_on_oclgrind("is not thread-safe") {
             soak(kit, OPERATIONS * scale as usize)?;
             assert_all_released(kit, "after the soak");
         }

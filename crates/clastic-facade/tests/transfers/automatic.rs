@@ -17,7 +17,7 @@ pub fn queue_on(kit: &Kit, shares_memory: bool) -> Result<Queue> {
 #[test]
 fn a_ring_is_pinned_only_once_the_traffic_pays_for_it() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let queue = queue_on(kit, false)?;
@@ -51,7 +51,7 @@ fn small_reads_are_staged_once_there_have_been_many() -> Result<()> {
 #[test]
 fn a_device_that_shares_the_hosts_memory_stages_nothing() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let queue = queue_on(kit, true)?;

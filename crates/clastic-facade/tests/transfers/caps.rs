@@ -12,7 +12,7 @@ const HELD: usize = 8;
 #[test]
 fn memory_stays_within_its_caps_over_100_000_operations() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let first = staging_queue()?;

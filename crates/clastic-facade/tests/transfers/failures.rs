@@ -13,7 +13,7 @@ const LEN: usize = 4 * MIB;
 #[test]
 fn a_write_refused_halfway_shows_no_old_data_and_leaks_nothing() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let queue = staging_queue()?;
@@ -47,7 +47,7 @@ fn a_write_refused_halfway_shows_no_old_data_and_leaks_nothing() -> Result<()> {
 #[test]
 fn a_chunk_that_fails_on_the_device_is_an_error_and_is_not_shown() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         for (function, chunk) in [
@@ -86,7 +86,7 @@ fn a_chunk_that_fails_on_the_device_is_an_error_and_is_not_shown() -> Result<()>
 #[test]
 fn a_small_read_that_fails_on_the_device_is_an_error() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         for queue in [
@@ -110,7 +110,7 @@ fn a_small_read_that_fails_on_the_device_is_an_error() -> Result<()> {
 #[test]
 fn whichever_call_is_refused_the_result_is_right_or_an_error() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let values = pattern(2 * MIB + 1, 0);
@@ -171,7 +171,7 @@ fn whichever_call_is_refused_the_result_is_right_or_an_error() -> Result<()> {
 #[test]
 fn a_transfer_that_cannot_pin_goes_directly() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let (queue, values) = (staging_queue()?, pattern(LEN, 0));
@@ -191,7 +191,7 @@ fn a_transfer_that_cannot_pin_goes_directly() -> Result<()> {
 #[test]
 fn a_staged_write_that_runs_out_of_memory_trims_the_pool_and_starts_again() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let (queue, values) = (staging_queue()?, pattern(LEN, 0));

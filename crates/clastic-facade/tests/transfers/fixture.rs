@@ -53,12 +53,8 @@ pub fn stall(queue: &Queue) -> Result<UserEvent> {
 }
 
 /// Whether a test that needs threads, stalled queues or a ring has to be skipped, which it then says.
-pub fn simulated() -> Result<bool> {
-    let simulated = Device::best()?.name()? == "Oclgrind Simulator";
-    if simulated {
-        eprintln!("skipped: the simulator has no threads, and needs gigabytes to check a ring");
-    }
-    Ok(simulated)
+pub fn simulated() -> bool {
+    crate::simulator::skipped_on_oclgrind("is not thread-safe, and needs gigabytes to check a ring")
 }
 
 /// Waits for something that another thread is about to do.

@@ -29,7 +29,7 @@ fn a_transfer_gives_back_the_memory_it_was_given() -> Result<()> {
 
 #[test]
 fn awaiting_is_pending_until_the_transfer_has_run() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let queue = queue()?;
@@ -54,7 +54,7 @@ fn awaiting_is_pending_until_the_transfer_has_run() -> Result<()> {
 #[test]
 fn a_dropped_transfer_frees_its_memory_only_after_it_has_run() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let (queue, values) = (queue()?, pattern(MIB, 0));
@@ -94,7 +94,7 @@ fn a_forgotten_transfer_still_runs_and_keeps_its_memory() -> Result<()> {
 #[test]
 fn a_poisoned_context_does_not_free_memory_under_a_command() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let stalled = queue()?;
@@ -163,7 +163,7 @@ mod gpu {
 #[cfg(feature = "kernels")]
 #[test]
 fn every_kind_of_read_reports_a_fault_once() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let queue = staging_queue()?;

@@ -8,6 +8,8 @@ mod heap;
 mod in_flight;
 mod pinned;
 mod pool;
+#[path = "../simulator/mod.rs"]
+mod simulator;
 mod staged;
 mod threads;
 mod zeroing;

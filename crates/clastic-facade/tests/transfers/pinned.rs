@@ -51,7 +51,7 @@ fn it_may_be_empty_but_not_too_large() -> Result<()> {
 #[test]
 fn it_and_its_parts_are_never_staged() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let (queue, values) = (staging_queue()?, pattern(8 * MIB, 0));
@@ -70,7 +70,7 @@ fn it_and_its_parts_are_never_staged() -> Result<()> {
 
 #[test]
 fn pinning_does_not_wait_for_the_queue() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let queue = queue()?;

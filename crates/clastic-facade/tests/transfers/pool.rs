@@ -118,7 +118,7 @@ fn running_out_of_memory_trims_and_retries() -> Result<()> {
 
 #[test]
 fn a_buffer_with_work_queued_serves_only_that_queue_until_it_is_done() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let slow = queue()?;

@@ -9,7 +9,7 @@ use crate::heap::REFUSED_SIZE;
 
 #[test]
 fn every_byte_arrives_at_awkward_lengths_and_offsets() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let (staging, size) = (staging_queue()?, 9 * MIB);
@@ -42,7 +42,7 @@ fn every_byte_arrives_at_awkward_lengths_and_offsets() -> Result<()> {
 
 #[test]
 fn a_transfer_goes_round_the_ring_several_times() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let queue = staging_queue()?;
@@ -56,7 +56,7 @@ fn a_transfer_goes_round_the_ring_several_times() -> Result<()> {
 
 #[test]
 fn elements_may_straddle_chunks() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let queue = staging_queue()?;
@@ -78,7 +78,7 @@ fn an_empty_transfer_pins_nothing() -> Result<()> {
 
 #[test]
 fn a_mapped_or_foreign_buffer_is_refused() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let queue = staging_queue()?;
@@ -100,7 +100,7 @@ fn a_mapped_or_foreign_buffer_is_refused() -> Result<()> {
 
 #[test]
 fn a_profile_covers_the_chunks() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let queue = Queue::builder(staging_queue()?.context())
@@ -122,7 +122,7 @@ fn a_profile_covers_the_chunks() -> Result<()> {
 #[test]
 fn never_stages_nothing_and_trim_unpins() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let queue = staging_queue()?;

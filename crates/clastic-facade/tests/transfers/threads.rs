@@ -22,7 +22,7 @@ fn round_trip(queue: &Queue, seed: usize) -> Result<()> {
 
 #[test]
 fn more_threads_than_rings_all_get_their_own_data() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let shared = staging_queue()?;
@@ -43,7 +43,7 @@ fn more_threads_than_rings_all_get_their_own_data() -> Result<()> {
 
 #[test]
 fn transfers_work_inside_a_rayon_pool() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     for threads in [1, 4] {
@@ -65,7 +65,7 @@ fn transfers_work_inside_a_rayon_pool() -> Result<()> {
 #[test]
 fn stalled_transfers_hold_up_neither_their_queues_nor_others() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let free = queue_on(kit, false)?;
@@ -105,7 +105,7 @@ fn stalled_transfers_hold_up_neither_their_queues_nor_others() -> Result<()> {
 
 #[test]
 fn a_staged_read_follows_a_write_that_another_queue_has_yet_to_do() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let reader = staging_queue()?;
@@ -127,7 +127,7 @@ fn a_staged_read_follows_a_write_that_another_queue_has_yet_to_do() -> Result<()
 #[test]
 fn other_queues_know_that_a_staged_write_has_finished() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let writer = staging_queue()?;
@@ -142,7 +142,7 @@ fn other_queues_know_that_a_staged_write_has_finished() -> Result<()> {
 
 #[test]
 fn no_command_comes_between_the_chunks_of_a_read() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let reader = staging_queue()?;

@@ -22,7 +22,7 @@ fn recycled(queue: &Queue) -> Result<Buffer<u8>> {
 #[test]
 fn the_fill_is_skipped_unless_a_command_would_see_it() -> Result<()> {
     isolated(|kit| {
-        if simulated()? {
+        if simulated() {
             return Ok(());
         }
         let queue = queue()?;
@@ -80,7 +80,7 @@ fn uninit_never_fills() -> Result<()> {
 
 #[test]
 fn any_first_commands_on_any_queues_see_zeros() -> Result<()> {
-    if simulated()? {
+    if simulated() {
         return Ok(());
     }
     let first = staging_queue()?;
