@@ -45,7 +45,8 @@ fn main() -> Result<ExitCode> {
         if let Some(folder) = &vendors {
             command
                 .env_remove("OCL_ICD_FILENAMES")
-                .env("OCL_ICD_VENDORS", folder.path());
+                // NVIDIA's build of the loader appends file names as they are, so the path ends in a separator.
+                .env("OCL_ICD_VENDORS", folder.path().join(""));
         }
         let child = command
             .args(&options.arguments)
