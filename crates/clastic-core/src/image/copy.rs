@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::handle::ImageMemory;
 use super::view::Place;
-use super::{AsImageView, AsImageViewMut, Image, ImageView};
+use super::{AsImageView, AsImageViewMut, Image, ImageView, layers};
 use crate::error::invalid;
 use crate::memory::{Allocation, Region, enqueue_copy};
 use crate::order::{Command, Enqueue, Mode};
@@ -250,27 +250,22 @@ pub(super) unsafe fn enqueue(
     // SAFETY: the caller vouches for all the arguments.
     let outcome = unsafe { enqueue_as_given(at, from, to, size, bytes) };
     let is_refused = |error: &Error| error.code() == Some(sys::CL_INVALID_VALUE);
-    if !outcome.as_ref().is_err_and(is_refused) || size[2] != 1 {
+    if !outcome.as_ref().is_err_and(is_refused) || bytes == 0 {
         return outcome;
     }
-    // Between a buffer and an array of 1D images, NVIDIA takes the layer as the third coordinate.
-    let turned = |[x, layer, unused]: [usize; 3]| [x, unused, layer];
-    let (from, to) = match (from, to) {
-        (Place::Image(image, origin), Place::Buffer(..)) => {
-            (Place::Image(image, turned(origin)), to)
+    for place in [from, to] {
+        // SAFETY: the caller vouches for the place.
+        if let Some(array) = unsafe { layers::array_at(place) }? {
+            // SAFETY: the caller vouches for the rest.
+            return unsafe { layers::copy(at, array, (from, to), size, bytes) };
         }
-        (Place::Buffer(..), Place::Image(image, origin)) => {
-            (from, Place::Image(image, turned(origin)))
-        }
-        _ => return outcome,
-    };
-    // SAFETY: the copy has as many bytes as before, and the driver checks that the pixels are in the image.
-    unsafe { enqueue_as_given(at, from, to, turned(size), bytes) }
+    }
+    outcome
 }
 
 /// # Safety
 /// As for [`enqueue`].
-unsafe fn enqueue_as_given(
+pub(super) unsafe fn enqueue_as_given(
     at: &Enqueue<'_>,
     from: Place,
     to: Place,

@@ -6,6 +6,7 @@ mod commands;
 mod copy;
 mod format;
 mod handle;
+mod layers;
 mod map;
 mod sampler;
 mod shape;

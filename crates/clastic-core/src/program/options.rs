@@ -38,7 +38,7 @@ pub enum BuildOption {
     NoSubgroupIfp,
     /// No warnings are given (`-w`).
     NoWarnings,
-    /// Warnings fail the build (`-Werror`).
+    /// Warnings fail the build (`-Werror`). NVIDIA's driver goes on to apply this to later builds of the process.
     WarningsAsErrors,
     /// Debugging information is generated (`-g`), since OpenCL 2.0.
     Debug,

@@ -4,6 +4,7 @@ use clastic::prelude::*;
 
 use crate::harness::{compare, pairs, run};
 
+#[allow(clippy::unnecessary_literal_unwrap)]
 #[clastic::kernels]
 mod gpu {
     #[kernel]

@@ -4,6 +4,7 @@ use clastic::prelude::*;
 
 use crate::harness::{agree, pairs, run};
 
+#[allow(clippy::manual_range_patterns)]
 #[clastic::kernels]
 mod gpu {
     struct Named {

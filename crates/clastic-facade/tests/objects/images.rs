@@ -1,6 +1,7 @@
 //! Moving pixels in, out and between.
 
 use clastic::*;
+use clastic_testkit::{Kind, isolated};
 
 use crate::{RGBA8, across_queues, assert_refused, queue, supported};
 
@@ -192,6 +193,52 @@ fn every_command_finds_a_part_of_every_kind() -> Result<()> {
     check_far_corner::<3>(&queue, [5, 3, 4].into())?;
     check_far_corner::<3>(&queue, ImageShape::array_2d([5, 3], 4))?;
     check_far_corner::<2>(&queue, ImageShape::array_1d(5, 3))
+}
+
+/// NVIDIA's driver refuses these copies, and the kit has any other do the same.
+#[test]
+fn layers_of_1d_images_are_copied_where_the_driver_refuses_several() -> Result<()> {
+    isolated(|kit| {
+        let queue = queue()?;
+        let refuse = |function| kit.fail(function, 1, sys::CL_INVALID_VALUE);
+        let (mut lines, _) = counting(&queue, ImageShape::array_1d(3, 3))?;
+        let mut buffer = Buffer::<u32>::zeros(&queue, 5)?;
+
+        refuse("clEnqueueCopyImageToBuffer");
+        queue.copy_image_to_buffer(&lines.rect([1, 1], [2, 2])?, &mut buffer.slice_mut(1..)?)?;
+        assert_eq!(queue.read_vec(&buffer)?, [0, 5, 6, 8, 9]);
+
+        refuse("clEnqueueCopyBufferToImage");
+        queue.copy_buffer_to_image(&buffer.slice(1..)?, &mut lines.rect_mut([0, 1], [2, 2])?)?;
+        assert_eq!(
+            queue.read_image_vec::<u32>(&lines)?,
+            [1, 2, 3, 5, 6, 6, 8, 9, 9]
+        );
+
+        let (mut flat, _) = counting(&queue, [2, 3])?;
+        refuse("clEnqueueCopyImage");
+        queue.copy_image(
+            &lines.rect([1, 0], [2, 2])?,
+            &mut flat.rect_mut([0, 1], [2, 2])?,
+        )?;
+        assert_eq!(queue.read_image_vec::<u32>(&flat)?, [1, 2, 2, 3, 6, 6]);
+
+        let (volume, _) = counting(&queue, [2, 2, 2])?;
+        refuse("clEnqueueCopyImage");
+        queue.copy_image(
+            &volume.rect([0, 0, 1], [2, 2, 1])?,
+            &mut lines.rect_mut([1, 1], [2, 2])?,
+        )?;
+        assert_eq!(
+            queue.read_image_vec::<u32>(&lines)?,
+            [1, 2, 3, 5, 5, 6, 8, 7, 8]
+        );
+
+        assert_eq!(kit.take_faults().len(), 4);
+        drop((lines, buffer, flat, volume, queue));
+        assert_eq!(kit.live(Kind::Memory), 0);
+        Ok(())
+    })
 }
 
 #[test]

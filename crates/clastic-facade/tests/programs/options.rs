@@ -2,6 +2,7 @@
 
 use clastic::prelude::*;
 use clastic::{BuildOption, FPConfig, Version};
+use clastic_testkit::Isolation;
 
 use crate::fixture::{Fixture, assert_mentions, log_of};
 
@@ -48,27 +49,53 @@ fn maths_options_reach_the_compiler() -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn warnings_are_logged_or_fatal() -> Result<()> {
-    let fixture = Fixture::new()?;
-    if fixture.is_on("Oclgrind") || fixture.is_on("rusticl") {
-        println!("Oclgrind ignores -Werror, and rusticl keeps no log of a build that succeeds");
-        return Ok(());
+#[clastic::kernels]
+mod gpu {
+    #[kernel]
+    pub fn before(x: &mut u32) {
+        *x += 1;
     }
-    // Drivers that cache by preprocessed text would replay the outcome of an earlier run.
-    let unique = fixture.path("").display().to_string();
-    let builder = fixture.builder().source(format!(
-        "kernel void k(global int *x) {{ *x = sizeof({unique:?});\n#warning look\n}}"
-    ));
-    assert_mentions(
-        log_of(builder.clone().option(BuildOption::WarningsAsErrors)),
-        &["<source>:2:"],
-    );
-    assert_mentions(
-        builder.build()?.on(&fixture.device).build_log()?,
-        &["<source>:2:"],
-    );
-    Ok(())
+
+    #[kernel]
+    pub fn after(x: &mut u32) {
+        *x *= 3;
+    }
+}
+
+/// NVIDIA's driver keeps an option about warnings for the rest of the process, so this test has its own.
+#[test]
+fn warnings_are_logged_or_fatal_between_rust_kernels() -> Result<()> {
+    let isolation = Isolation::new()
+        .env("CLASTIC_CACHE", "off")
+        .env("CUDA_CACHE_DISABLE", "1");
+    isolation.run_without_kit(|| {
+        let fixture = Fixture::new()?;
+        if fixture.is_on("Oclgrind") || fixture.is_on("rusticl") {
+            println!("Oclgrind ignores -Werror, and rusticl keeps no log of a build that succeeds");
+            return Ok(());
+        }
+        let queue = Queue::new(&Context::new(&fixture.device)?)?;
+        let mut x = Buffer::from_slice(&queue, &[4u32])?;
+        gpu::before::launch(&queue, 1, (&mut x,))?;
+
+        // Drivers that cache by preprocessed text would replay the outcome of an earlier run.
+        let unique = fixture.path("").display().to_string();
+        let builder = fixture.builder().source(format!(
+            "kernel void k(global int *x) {{ *x = sizeof({unique:?});\n#warning look\n}}"
+        ));
+        assert_mentions(
+            builder.clone().build()?.on(&fixture.device).build_log()?,
+            &["<source>:2:"],
+        );
+        assert_mentions(
+            log_of(builder.option(BuildOption::WarningsAsErrors)),
+            &["<source>:2:"],
+        );
+
+        gpu::after::launch(&queue, 1, (&mut x,))?;
+        assert_eq!(queue.read_vec(&x)?, [15]);
+        Ok(())
+    })
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use clastic::prelude::*;
 use clastic::{Rect, StagingMode, sys};
-use clastic_testkit::{Kind, Kit, isolated};
+use clastic_testkit::{Isolation, Kind, Kit, isolated};
 
 use crate::simulator::skipped_on_oclgrind;
 use crate::{SOURCE, assert_all_released, eventually, gpu, refused};
@@ -94,7 +94,7 @@ fn refuse_each_call(
 /// Each run compiles a program, so this one makes few calls.
 #[test]
 fn in_a_new_context_and_its_first_build() -> Result<()> {
-    isolated(|kit| {
+    Isolation::new().env("CLASTIC_CACHE", "off").run(|kit| {
         let device = Device::best()?;
         let workload = |run: &Run| {
             let queue = run.step(|| Queue::new(&Context::new(&device)?))?;
