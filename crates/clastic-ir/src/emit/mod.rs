@@ -131,6 +131,8 @@ pub(crate) fn emit(
 
     let entry = format!("k_{}", code::identifier(&module.name));
     let mut source = Code::indented(0);
+    // Not `-w`: NVIDIA's driver carries `-Werror` over to later builds, and may do the same with that.
+    source.line("#pragma clang diagnostic ignored \"-Weverything\"");
     source.line(format!(
         "#pragma OPENCL FP_CONTRACT {}",
         if module.fast_math { "ON" } else { "OFF" }
@@ -149,9 +151,9 @@ pub(crate) fn emit(
         entry,
         // Not `-cl-fast-relaxed-math`, under which a NaN is undefined behaviour and could become an index.
         options: if module.fast_math {
-            "-w -cl-unsafe-math-optimizations"
+            "-cl-unsafe-math-optimizations"
         } else {
-            "-w"
+            ""
         },
         exact_division: !module.fast_math,
         needs_fp64,

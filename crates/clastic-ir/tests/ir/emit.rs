@@ -30,6 +30,7 @@ fn compile(kernel: &Kernel, offset: u64, len: u64, n: Option<u32>) -> Compiled {
 #[test]
 fn a_proved_loop_has_no_check_and_counts_in_ints() {
     expect![[r#"
+        #pragma clang diagnostic ignored "-Weverything"
         #pragma OPENCL FP_CONTRACT OFF
 
         kernel void k_k(
