@@ -14,6 +14,7 @@ mod integers;
 mod launches;
 mod options;
 mod order;
+mod remainders;
 mod sequences;
 #[path = "../simulator/mod.rs"]
 mod simulator;

@@ -125,7 +125,7 @@ impl Emitter<'_> {
                     id
                 }
             }
-            Item::LocalId(_) => format!("get_local_id({dim})"),
+            Item::LocalId(_) => self.local_id(dim),
             Item::LocalSize(_) => format!("get_local_size({dim})"),
             Item::GroupId(_) => format!("get_group_id({dim})"),
             Item::NumGroups(_) => format!("get_num_groups({dim})"),
@@ -149,18 +149,24 @@ impl Emitter<'_> {
         } else {
             self.code.open(format!("if ({})", inside.join(" && ")));
         }
-        if has_rows {
-            self.stretch(&self.shape.row.to_string(), "size0");
-            self.code.open("for (ulong id0 = begin; id0 < end; id0++)");
-        }
         let index = [
             "id0",
             "id0 + size0 * id1",
             "id0 + size0 * (id1 + size1 * id2)",
         ][rank - 1];
-        self.code.line(format!("const ulong index = {index};"));
-        self.body();
-        (0..usize::from(has_rows) + usize::from(!self.shares)).for_each(|_| self.code.close());
+        let element = |this: &mut Self| {
+            this.code.line(format!("const ulong index = {index};"));
+            this.body();
+        };
+        if has_rows {
+            self.stretch(&self.shape.row.to_string(), "size0");
+            self.in_runs("id0", element);
+        } else {
+            element(self);
+        }
+        if !self.shares {
+            self.code.close();
+        }
     }
 
     fn flat(&mut self) {
@@ -177,13 +183,13 @@ impl Emitter<'_> {
                     "const ulong stretch = ({count} / {lanes} / get_global_size(0) + 1){times};"
                 ));
                 self.stretch("stretch", &count);
-                self.code.line("ulong first = begin;");
-                if lanes > 1 {
-                    self.code
-                        .open(format!("for (; first + {lanes} <= end; first += {lanes})"));
-                    self.lanes();
-                    self.code.close();
+                if lanes == 1 {
+                    return self.in_runs("index", Self::body);
                 }
+                self.code.line("ulong first = begin;");
+                self.open_loop(format!("for (; first + {lanes} <= end; first += {lanes})"));
+                self.lanes();
+                self.code.close();
                 self.one_by_one("end");
             }
             Deal::Strided => {
@@ -199,10 +205,7 @@ impl Emitter<'_> {
             }
             _ if self.shape.row > 1 => {
                 self.stretch(&self.shape.row.to_string(), &count);
-                self.code
-                    .open("for (ulong index = begin; index < end; index++)");
-                self.body();
-                self.code.close();
+                self.in_runs("index", Self::body);
             }
             _ if self.shape.is_doubled => {
                 // Both runs are loaded before either is used.

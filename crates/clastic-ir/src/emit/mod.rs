@@ -8,6 +8,7 @@ mod arithmetic;
 mod barriers;
 mod body;
 mod code;
+mod epilogues;
 mod frame;
 mod memory;
 mod reduce;
@@ -83,6 +84,8 @@ struct Emitter<'a> {
     numbers: HashMap<Value, usize>,
     /// For each parameter, whether the body finds its own element in a private copy.
     staged: Vec<bool>,
+    /// How many loops have been kept from vectorising.
+    scalar_loops: usize,
 }
 
 pub(crate) fn emit(
@@ -119,6 +122,7 @@ pub(crate) fn emit(
             .zip(0..)
             .collect(),
         staged: vec![false; module.params.len()],
+        scalar_loops: 0,
     };
     emitter.frame();
 
@@ -140,6 +144,7 @@ pub(crate) fn emit(
     if needs_fp64 {
         source.line("#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
     }
+    emitter.define_scalar_loops(&mut source);
     source.line("");
     emitter.tables(&mut source);
     let (args, packed) = emitter.signature.args(may_pack);

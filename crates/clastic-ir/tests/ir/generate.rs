@@ -73,8 +73,9 @@ impl Random {
     }
 
     pub fn size(&mut self) -> [u64; 3] {
-        let sides =
-            [1 + self.below(11), 1 + self.below(4), 1 + self.below(3)].map(|side| side as u64);
+        // Some rows are long enough for a CPU's vectors.
+        let widest = self.pick(&[11, 11, 60]);
+        let sides = [widest, 4, 3].map(|most| 1 + self.below(most) as u64);
         self.pick(&[
             [sides.iter().product(), 1, 1],
             [sides[0], sides[1], 1],
