@@ -5,6 +5,7 @@
 
 use super::Emitter;
 use super::code::Code;
+use crate::ir::Value;
 
 /// The narrowest vectors that LLVM follows with narrower ones.
 const WIDE: u32 = 16;
@@ -25,9 +26,11 @@ impl Emitter<'_> {
         self.code.close();
     }
 
-    /// Opens a loop that can have any length.
-    pub(super) fn open_loop(&mut self, head: impl AsRef<str>) {
-        if !self.target.cpu {
+    /// Opens a loop that can have any length, and that takes the values `carried` from one round to the next.
+    pub(super) fn open_loop(&mut self, head: impl AsRef<str>, carried: &[Value]) {
+        // Vectors would reorder the rounding of a float, so such a loop is scalar anyway.
+        let is_float = |&value: &Value| self.function[value].ty.is_float();
+        if !self.target.cpu || (!self.module.fast_math && carried.iter().any(is_float)) {
             return self.code.open(head);
         }
         let rounds = format!("rounds{}", self.scalar_loops);

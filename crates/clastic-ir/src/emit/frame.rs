@@ -187,7 +187,10 @@ impl Emitter<'_> {
                     return self.in_runs("index", Self::body);
                 }
                 self.code.line("ulong first = begin;");
-                self.open_loop(format!("for (; first + {lanes} <= end; first += {lanes})"));
+                self.open_loop(
+                    format!("for (; first + {lanes} <= end; first += {lanes})"),
+                    &[],
+                );
                 self.lanes();
                 self.code.close();
                 self.one_by_one("end");
