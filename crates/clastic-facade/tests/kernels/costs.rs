@@ -2,7 +2,7 @@
 
 use clastic::prelude::*;
 use clastic::sys::{CL_DEVICE_EXTENSIONS, CL_OUT_OF_RESOURCES};
-use clastic_testkit::{CountingAllocator, count_allocations, isolated};
+use clastic_testkit::{CountingAllocator, Isolation, count_allocations, isolated};
 
 use crate::harness::queue;
 
@@ -74,7 +74,8 @@ fn a_steady_launch_is_one_call_and_a_new_scalar_one_more() {
 
 #[test]
 fn a_refused_launch_can_be_tried_again_and_nothing_leaks() {
-    isolated(|kit| {
+    // A cached binary that is refused would be rebuilt from source, and the launch would succeed.
+    Isolation::new().env("CLASTIC_CACHE", "off").run(|kit| {
         {
             let queue = queue().unwrap();
             let (at, mut total) = (

@@ -38,6 +38,16 @@ fn a_program_describes_itself() -> Result<()> {
     Ok(())
 }
 
+/// Whether the driver is PoCL 5, which leaves out a kernel's local arrays and its number of sub-groups.
+fn answers_zero(fixture: &Fixture) -> Result<bool> {
+    let is_known = fixture.is_on("Portable Computing Language")
+        && fixture.device.driver_version()?.starts_with("5.");
+    if is_known {
+        println!("skipped in part: PoCL 5 answers this query with zero");
+    }
+    Ok(is_known)
+}
+
 #[test]
 fn a_kernel_describes_itself() -> Result<()> {
     let fixture = Fixture::new()?;
@@ -64,7 +74,7 @@ fn a_kernel_describes_itself() -> Result<()> {
     assert!(
         on_device.work_group_size()? >= 8 && on_device.preferred_work_group_size_multiple()? >= 1
     );
-    assert!(on_device.local_mem_size()? >= 32);
+    assert!(on_device.local_mem_size()? >= 32 || answers_zero(&fixture)?);
     assert!(on_device.private_mem_size()? < 1 << 20);
     assert!(matches!(
         on_device.global_work_size(),
@@ -96,7 +106,7 @@ fn sub_groups_cover_a_group() -> Result<()> {
         return Ok(());
     }
     assert!(kernel.sub_group_count(&[32, 2])? * kernel.max_sub_group_size(&[32, 2])? >= 64);
-    assert!(kernel.max_num_sub_groups()? >= 1);
+    assert!(kernel.max_num_sub_groups()? >= 1 || answers_zero(&fixture)?);
     assert_eq!(kernel.compile_num_sub_groups()?, 0);
     let local = kernel.local_size_for_sub_group_count(1)?.unwrap();
     assert_eq!(kernel.sub_group_count(&local)?, 1);
