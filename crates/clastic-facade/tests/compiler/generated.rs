@@ -5,9 +5,9 @@ use clastic_ir::internal::{Kernel, Layout, Stage, fuse};
 use crate::device::{Runner, TARGETS, queue};
 use crate::generate::{self, Random, seeds};
 
-fn check(count: u64, make: impl Fn(&mut Random) -> Kernel) {
+fn check(seeds: impl Iterator<Item = u64>, make: impl Fn(&mut Random) -> Kernel) {
     let queue = queue();
-    for seed in seeds(count) {
+    for seed in seeds {
         let random = &mut Random(seed);
         let kernel = make(random);
         let mut runner = Runner::new(&queue, &kernel, TARGETS[usize::from(seed % 3 == 2)]);
@@ -29,7 +29,7 @@ fn layouts(random: &mut Random) -> [Layout; 3] {
 
 #[test]
 fn the_device_agrees_with_the_interpreter() {
-    check(8, |random| {
+    check(seeds(8), |random| {
         let own = layouts(random);
         generate::kernel(random, "plain", own, None)
     });
@@ -37,7 +37,8 @@ fn the_device_agrees_with_the_interpreter() {
 
 #[test]
 fn the_device_agrees_on_kernels_that_share() {
-    check(3, |random| {
+    // Seed 50 ends a loop that shares with a branch that only one item takes, which PoCL easily gets wrong.
+    check(seeds(3).chain([50]), |random| {
         let (own, group) = (
             layouts(random),
             random.pick(&[[4, 2, 1], [3, 1, 1], [2, 2, 2]]),
@@ -48,7 +49,7 @@ fn the_device_agrees_on_kernels_that_share() {
 
 #[test]
 fn the_device_agrees_on_fused_kernels() {
-    check(3, |random| {
+    check(seeds(3), |random| {
         let layout = random.layout();
         let kernels = ["producer", "consumer"]
             .map(|name| generate::kernel(random, name, [(); 3].map(|()| layout.clone()), None));

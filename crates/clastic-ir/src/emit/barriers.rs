@@ -11,6 +11,8 @@ use crate::ir::*;
 pub(super) struct Barriers {
     pub before: HashSet<Value>,
     pub after: HashSet<Value>,
+    /// The headers of the loops that hold a barrier.
+    pub loops: HashSet<Block>,
 }
 
 impl Barriers {
@@ -19,6 +21,7 @@ impl Barriers {
             module,
             barriers: Self::default(),
             filled: HashSet::new(),
+            shares: 0,
         };
         placer.region(module.body().entry(), false, None);
         placer.barriers
@@ -29,6 +32,8 @@ struct Placer<'m> {
     module: &'m Module,
     barriers: Barriers,
     filled: HashSet<ArrayId>,
+    /// The shares that have been seen.
+    shares: usize,
 }
 
 /// What a construct does that ends a run around it.
@@ -57,6 +62,7 @@ impl Placer<'_> {
                             self.barriers.before.insert(first);
                         }
                         run = Some((first, inst));
+                        self.shares += 1;
                     }
                     Op::Load(Memory::Array(array), _)
                         if matches!(self.module.arrays[array].kind, ArrayKind::Shared) =>
@@ -80,10 +86,17 @@ impl Placer<'_> {
                         escapes: a.escapes || b.escapes,
                     }
                 }
-                Terminator::Loop { header, latch, .. } => Breaks {
-                    escapes: false,
-                    ..self.region(header, in_loop || latch.is_some(), None)
-                },
+                Terminator::Loop { header, latch, .. } => {
+                    let earlier = self.shares;
+                    let inner = self.region(header, in_loop || latch.is_some(), None);
+                    if self.shares > earlier {
+                        self.barriers.loops.insert(header);
+                    }
+                    Breaks {
+                        escapes: false,
+                        ..inner
+                    }
+                }
                 Terminator::Jump { to, .. } => Breaks {
                     touches_shared: false,
                     escapes: body[to].mark.is_some() && Some(to) != if_merge,

@@ -161,7 +161,7 @@ impl Emitter<'_> {
             {
                 self.code.line("#pragma unroll 4");
             }
-            self.open_loop("for (;;)", &function[header].params);
+            self.open_loop("for (;;)", Some(header));
         } else {
             // Every `continue` has to pass through the latch, so it becomes the third clause of the `for`.
             self.declare(&function[latch].params);
@@ -171,10 +171,7 @@ impl Emitter<'_> {
                 steps.push(format!("{} = {}", self.name(inst), self.arithmetic(inst)));
             }
             steps.extend(self.back_edge(latch));
-            self.open_loop(
-                format!("for (;; {})", steps.join(", ")),
-                &function[header].params,
-            );
+            self.open_loop(format!("for (;; {})", steps.join(", ")), Some(header));
         }
         self.region(
             header,

@@ -5,7 +5,7 @@
 
 use super::Emitter;
 use super::code::Code;
-use crate::ir::Value;
+use crate::ir::Block;
 
 /// The narrowest vectors that LLVM follows with narrower ones.
 const WIDE: u32 = 16;
@@ -26,11 +26,9 @@ impl Emitter<'_> {
         self.code.close();
     }
 
-    /// Opens a loop that can have any length, and that takes the values `carried` from one round to the next.
-    pub(super) fn open_loop(&mut self, head: impl AsRef<str>, carried: &[Value]) {
-        // Vectors would reorder the rounding of a float, so such a loop is scalar anyway.
-        let is_float = |&value: &Value| self.function[value].ty.is_float();
-        if !self.target.cpu || (!self.module.fast_math && carried.iter().any(is_float)) {
+    /// Opens a loop that can have any length. One of the body's own has a `header`.
+    pub(super) fn open_loop(&mut self, head: impl AsRef<str>, header: Option<Block>) {
+        if !self.target.cpu || header.is_some_and(|header| self.is_scalar_anyway(header)) {
             return self.code.open(head);
         }
         let rounds = format!("rounds{}", self.scalar_loops);
@@ -38,6 +36,14 @@ impl Emitter<'_> {
         self.code.line(format!("uint {rounds} = 0;"));
         self.code.open(head);
         self.code.line(format!("{MACRO}({rounds});"));
+    }
+
+    /// Vectors would reorder the rounding of a float that the loop carries, and cannot span a barrier. A loop with a
+    /// barrier must also not be given the macro's branch, with which PoCL before 7 can send a whole group one way.
+    fn is_scalar_anyway(&self, header: Block) -> bool {
+        let mut carried = self.function[header].params.iter();
+        self.barriers.loops.contains(&header)
+            || (!self.module.fast_math && carried.any(|&value| self.function[value].ty.is_float()))
     }
 
     /// Defines the macro that `open_loop` has used. LLVM does not vectorise a volatile store, whereas it can lose a

@@ -189,7 +189,7 @@ impl Emitter<'_> {
                 self.code.line("ulong first = begin;");
                 self.open_loop(
                     format!("for (; first + {lanes} <= end; first += {lanes})"),
-                    &[],
+                    None,
                 );
                 self.lanes();
                 self.code.close();
