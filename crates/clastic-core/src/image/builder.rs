@@ -165,23 +165,10 @@ impl ImageBuilder {
     }
 
     fn create(&self, context: &Context, buffer: sys::cl_mem) -> Result<Owned<kind::Mem>> {
-        let descriptor = self.shape.descriptor(buffer);
-        let (format, descriptor) = (
-            (&raw const self.format).cast(),
-            (&raw const descriptor).cast(),
-        );
-        // SAFETY: both structs are laid out as the driver's and have been checked, the flags name no host pointer,
-        // and the new reference is ours.
-        let create = || unsafe {
-            create!(clCreateImage(
-                context.as_raw(),
-                self.access.flags(),
-                format,
-                descriptor,
-                ptr::null_mut()
-            ))
-            .map(|raw| Owned::adopt(raw))
-        };
+        let flags = self.access.flags();
+        // SAFETY: both handles are live, the format and shape have been checked, and the flags are only of access.
+        let create =
+            || unsafe { create_image(context.as_raw(), flags, self.format, self.shape, buffer) };
         match create() {
             Err(error) if is_out_of_memory(&error) && context.pool().trim() > 0 => create(),
             outcome => outcome,
@@ -233,4 +220,30 @@ fn check_pitch(device: &Device, width: usize) -> Result<()> {
         return Err(invalid("image size", reason));
     }
     Ok(())
+}
+
+/// Makes the driver call.
+///
+/// # Safety
+/// `context` is live, and `buffer` is null or a live buffer of it that holds the shape. The context supports the format
+/// and the shape, and `flags` name no host pointer.
+pub(super) unsafe fn create_image(
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    format: ImageFormat,
+    shape: ImageShape,
+    buffer: sys::cl_mem,
+) -> Result<Owned<kind::Mem>> {
+    let descriptor = shape.descriptor(buffer);
+    // SAFETY: both structs are laid out as the driver's, the caller vouches for the rest, and the reference is ours.
+    unsafe {
+        create!(clCreateImage(
+            context,
+            flags,
+            (&raw const format).cast(),
+            (&raw const descriptor).cast(),
+            ptr::null_mut()
+        ))
+        .map(|raw| Owned::adopt(raw))
+    }
 }

@@ -5,12 +5,13 @@
 
 use std::ptr;
 
+use super::builder::create_image;
 use super::copy::enqueue_as_given;
 use super::view::Place;
 use super::{ImageFormat, ImageShape};
 use crate::driver::{Owned, Unwrapped, kind};
 use crate::order::Enqueue;
-use crate::{BufferFlagsInfo, MemObjectType, Result, create, function, sys};
+use crate::{BufferFlagsInfo, MemObjectType, Result, function, sys};
 
 /// The image of `place`, if that is an array of 1D images.
 ///
@@ -85,16 +86,7 @@ unsafe fn relay_for(array: sys::cl_mem, [width, rows, _]: [usize; 3]) -> Result<
     let access = memory.get::<BufferFlagsInfo>(sys::CL_MEM_FLAGS)?
         & (BufferFlagsInfo::READ_WRITE | BufferFlagsInfo::READ_ONLY | BufferFlagsInfo::WRITE_ONLY);
     let format: ImageFormat = image.get(sys::CL_IMAGE_FORMAT)?;
-    let descriptor = ImageShape::from([width, rows]).descriptor(ptr::null_mut());
-    // SAFETY: both structs are laid out as the driver's, the flags name no host pointer, and the reference is ours.
-    unsafe {
-        create!(clCreateImage(
-            context,
-            access.bits(),
-            (&raw const format).cast(),
-            (&raw const descriptor).cast(),
-            ptr::null_mut()
-        ))
-        .map(|raw| Owned::adopt(raw))
-    }
+    let shape = ImageShape::from([width, rows]);
+    // SAFETY: the context and the format are those of a live image that is no smaller, and the flags are only of access.
+    unsafe { create_image(context, access.bits(), format, shape, ptr::null_mut()) }
 }
