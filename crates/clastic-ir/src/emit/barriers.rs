@@ -21,7 +21,6 @@ impl Barriers {
             module,
             barriers: Self::default(),
             filled: HashSet::new(),
-            shares: 0,
         };
         placer.region(module.body().entry(), false, None);
         placer.barriers
@@ -32,8 +31,6 @@ struct Placer<'m> {
     module: &'m Module,
     barriers: Barriers,
     filled: HashSet<ArrayId>,
-    /// The shares that have been seen.
-    shares: usize,
 }
 
 /// What a construct does that ends a run around it.
@@ -62,7 +59,6 @@ impl Placer<'_> {
                             self.barriers.before.insert(first);
                         }
                         run = Some((first, inst));
-                        self.shares += 1;
                     }
                     Op::Load(Memory::Array(array), _)
                         if matches!(self.module.arrays[array].kind, ArrayKind::Shared) =>
@@ -87,9 +83,9 @@ impl Placer<'_> {
                     }
                 }
                 Terminator::Loop { header, latch, .. } => {
-                    let earlier = self.shares;
+                    let earlier = self.barriers.after.len();
                     let inner = self.region(header, in_loop || latch.is_some(), None);
-                    if self.shares > earlier {
+                    if self.barriers.after.len() > earlier {
                         self.barriers.loops.insert(header);
                     }
                     Breaks {
