@@ -2,9 +2,8 @@
 
 use clastic::prelude::*;
 use clastic::{BuildOption, FPConfig, Version};
-use clastic_testkit::Isolation;
 
-use crate::fixture::{Fixture, assert_mentions, log_of};
+use crate::fixture::{Fixture, assert_mentions};
 
 #[test]
 fn the_standard_can_be_chosen() -> Result<()> {
@@ -49,6 +48,7 @@ fn maths_options_reach_the_compiler() -> Result<()> {
     Ok(())
 }
 
+#[cfg(feature = "kernels")]
 #[clastic::kernels]
 mod gpu {
     #[kernel]
@@ -63,9 +63,10 @@ mod gpu {
 }
 
 /// NVIDIA's driver keeps an option about warnings for the rest of the process, so this test has its own.
+#[cfg(feature = "kernels")]
 #[test]
 fn warnings_are_logged_or_fatal_between_rust_kernels() -> Result<()> {
-    let isolation = Isolation::new()
+    let isolation = clastic_testkit::Isolation::new()
         .env("CLASTIC_CACHE", "off")
         .env("CUDA_CACHE_DISABLE", "1");
     isolation.run_without_kit(|| {
@@ -88,7 +89,7 @@ fn warnings_are_logged_or_fatal_between_rust_kernels() -> Result<()> {
             &["<source>:2:"],
         );
         assert_mentions(
-            log_of(builder.option(BuildOption::WarningsAsErrors)),
+            crate::fixture::log_of(builder.option(BuildOption::WarningsAsErrors)),
             &["<source>:2:"],
         );
 
