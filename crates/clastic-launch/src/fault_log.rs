@@ -251,7 +251,7 @@ impl Interval {
             let touch = part.touch(Mode::Overwrite);
             let cleared = stream.submit(Command::new("clear faults"), [touch], |at| {
                 // SAFETY: `submit` supplies the fields, and the range is the part's.
-                unsafe { enqueue_fill(at, part.raw(), part.range(), &[0]) }
+                unsafe { enqueue_fill(at, part.allocation, part.range(), &[0]) }
             });
             cleared.map(drop)
         };

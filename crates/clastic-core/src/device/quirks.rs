@@ -16,6 +16,8 @@ pub struct Quirks {
     pub(crate) compiles_late: bool,
     /// It reports twice the local memory that a kernel declares.
     pub doubles_local_memory: bool,
+    /// A fill goes astray beyond the first 2³¹ patterns of its buffer.
+    pub(crate) fills_count_in_ints: bool,
     /// It repeats loads across barriers, and miscompiles what follows a barrier in a branch.
     pub has_fragile_barriers: bool,
     /// Its sub-groups can be held at 32 items, and shuffle and vote in OpenCL C 1.2.
@@ -82,6 +84,8 @@ impl Device {
             "NVIDIA CUDA" => Quirks {
                 // The binary is the PTX that the build produced.
                 cheap_binaries: true,
+                // Patterns of 1, 2, 4 and 16 bytes end the context at 2, 4, 8 and 32 GiB, but not through a sub-buffer.
+                fills_count_in_ints: true,
                 // `ptxas` reports a syntax error. `program/parameterless.rs` has the details.
                 miscompiles_empty_signatures: true,
                 // `shfl.sync`, `vote.sync` and `bar.warp.sync` all run.

@@ -330,7 +330,7 @@ impl Memory for Allocation {
 
     unsafe fn enqueue_zeros(&self, at: &Enqueue<'_>, range: Range<usize>) -> Result<()> {
         // SAFETY: the caller vouches for `at`, and `zero_lazily` took the range from this buffer.
-        unsafe { enqueue_fill(at, self.raw(), range, &[0]) }
+        unsafe { enqueue_fill(at, self, range, &[0]) }
     }
 }
 

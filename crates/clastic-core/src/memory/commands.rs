@@ -19,7 +19,7 @@ impl Queue {
         self.stream()
             .submit(Command::new("fill"), [to.touch(Mode::Overwrite)], |at| {
                 // SAFETY: `submit` supplies `at`, and a view lies within its buffer.
-                unsafe { enqueue_fill(at, to.raw(), to.range(), pattern) }
+                unsafe { enqueue_fill(at, to.allocation, to.range(), pattern) }
             })?;
         Ok(())
     }

@@ -2,22 +2,26 @@
 
 use std::ops::Range;
 
+use super::Allocation;
+use crate::driver::{Owned, Unwrapped, kind};
 use crate::order::Enqueue;
-use crate::{Result, enqueue, sys};
+use crate::{Result, create, enqueue, function, sys};
 
 const LARGEST_PATTERN: usize = 128;
 /// A short pattern is repeated up to this size where the range allows it, since some drivers fill pattern by pattern.
 const WIDE_PATTERN: usize = 16;
+/// From this length on, that is worth two more calls for the ends of a range that does not allow it.
+const LONG: usize = 16 << 20;
 /// NVIDIA's driver, asked for 2³² + 5 bytes, appears to fill 5.
 const LONGEST: usize = 1 << 30;
 
-/// Fills `range` of the buffer `memory` with copies of `pattern`, whose length divides the range's.
+/// Fills `range` of `buffer` with copies of `pattern`, whose length divides the range's.
 ///
 /// # Safety
-/// `at` comes from `submit` or is as valid, and `range` lies within the live buffer.
+/// `at` comes from `submit` or is as valid, and `range` lies within the buffer.
 pub unsafe fn enqueue_fill(
     at: &Enqueue<'_>,
-    memory: sys::cl_mem,
+    buffer: &Allocation,
     range: Range<usize>,
     pattern: &[u8],
 ) -> Result<()> {
@@ -25,15 +29,20 @@ pub unsafe fn enqueue_fill(
         // SAFETY: the caller vouches for `at`.
         return unsafe { at.nothing() };
     }
-    let fill = |at: Enqueue<'_>, pattern: &[u8], offset: usize, bytes: usize| {
+    let memory = buffer.raw();
+    let fill = |at: Enqueue<'_>, pattern: &[u8], mut offset: usize, bytes: usize| {
         let (size, pattern) = (pattern.len(), pattern.as_ptr().cast());
-        // SAFETY: the bytes lie within `range`, and the driver copies the pattern before it returns.
-        unsafe {
-            enqueue!(
-                at,
-                clEnqueueFillBuffer(memory, pattern, size, offset, bytes)
-            )
+        let mut window = None;
+        if (offset + bytes) / size > i32::MAX as usize
+            && buffer.context().quirks().fills_count_in_ints
+        {
+            let (sub, within) = sub_buffer_around(buffer, offset..offset + bytes)?;
+            (window, offset) = (Some(sub), within);
         }
+        let to = window.as_ref().map_or(memory, Owned::raw);
+        // SAFETY: the bytes lie within `range`. The driver copies the pattern before it returns, and keeps a sub-buffer
+        // until its commands are over.
+        unsafe { enqueue!(at, clEnqueueFillBuffer(to, pattern, size, offset, bytes)) }
     };
 
     let aligned = largest_unit(range.start | range.len());
@@ -43,11 +52,24 @@ pub unsafe fn enqueue_fill(
     };
     if let Some(period) = (0..=aligned.ilog2()).map(|power| 1 << power).find(repeats) {
         let mut wide = [0; LARGEST_PATTERN];
-        let wide = &mut wide[..period.max(aligned.min(WIDE_PATTERN))];
         wide.chunks_mut(period)
             .for_each(|chunk| chunk.copy_from_slice(&pattern[..period]));
-        return in_pieces(at, range, |at, piece| {
-            fill(at, wide, piece.start, piece.len())
+        let mut middle = range.clone();
+        if range.len() >= LONG {
+            middle =
+                range.start.next_multiple_of(WIDE_PATTERN)..range.end - range.end % WIDE_PATTERN;
+        }
+        let parts = [
+            range.start..middle.start,
+            middle.clone(),
+            middle.end..range.end,
+        ];
+        return parts.into_iter().try_for_each(|part| {
+            let size = period.max(largest_unit(part.start | part.len()).min(WIDE_PATTERN));
+            let at = at.part(part.start == range.start, part.end == range.end);
+            in_pieces(&at, part, |at, piece| {
+                fill(at, &wide[..size], piece.start, piece.len())
+            })
         });
     }
 
@@ -78,6 +100,33 @@ pub unsafe fn enqueue_fill(
         done += bytes;
     }
     Ok(())
+}
+
+/// A sub-buffer that ends with `range`, and where in it that starts. An adopted buffer may itself be one.
+fn sub_buffer_around(
+    buffer: &Allocation,
+    range: Range<usize>,
+) -> Result<(Owned<kind::Mem>, usize)> {
+    // SAFETY: the handle is a live memory object.
+    let asked = unsafe { Unwrapped::new(buffer.raw(), function!(clGetMemObjectInfo)?) };
+    let parent: sys::cl_mem = asked.get(sys::CL_MEM_ASSOCIATED_MEMOBJECT)?;
+    let whole = if parent.is_null() {
+        buffer.raw()
+    } else {
+        parent
+    };
+    let within = range.start % buffer.context().alignment().max(LARGEST_PATTERN);
+    let region = sys::cl_buffer_region {
+        origin: asked.get::<usize>(sys::CL_MEM_OFFSET)? + range.start - within,
+        size: within + range.len(),
+    };
+    let (kind, region) = (
+        sys::CL_BUFFER_CREATE_TYPE_REGION,
+        (&raw const region).cast(),
+    );
+    // SAFETY: a sub-buffer keeps its parent live, `region` is what `kind` calls for, and the new reference is ours.
+    let sub = unsafe { Owned::adopt(create!(clCreateSubBuffer(whole, 0, kind, region))?) };
+    Ok((sub, within))
 }
 
 /// Issues one fill as parts that are each short enough.

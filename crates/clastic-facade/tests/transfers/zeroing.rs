@@ -144,3 +144,28 @@ fn a_long_fill_reaches_the_driver_in_pieces() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn a_long_fill_with_ragged_ends_has_a_wide_middle() -> Result<()> {
+    const LEN: usize = (8 << 20) + 24;
+    isolated(|kit| {
+        if simulated() {
+            return Ok(());
+        }
+        let queue = queue()?;
+        let mut expected = vec![0u16; LEN];
+        let mut buffer = Buffer::from_slice(&queue, &expected)?;
+        for (value, range, calls) in [
+            (0x0102, 3..LEN - 1, 3),
+            (0x0304, 8..LEN - 3, 2),
+            (0x0505, 7..LEN - 8, 2),
+        ] {
+            kit.take_calls();
+            queue.fill(&mut buffer.slice_mut(range.clone())?, value)?;
+            assert_eq!(kit.calls().of("clEnqueueFillBuffer"), calls);
+            expected[range].fill(value);
+            assert!(queue.read_vec(&buffer)? == expected);
+        }
+        Ok(())
+    })
+}

@@ -1,7 +1,8 @@
-//! Drivers that the tests do not run on. The kit gives the real driver their names, replies and refusals.
+//! Drivers that CI does not have. The kit gives the real driver their names, replies and refusals.
 
 mod amd;
 mod intel;
+mod nvidia;
 mod others;
 
 use clastic::prelude::*;

@@ -137,7 +137,7 @@ impl Op {
         match &self.work {
             // SAFETY: the caller vouches for `at`, and a span lies within its memory.
             Work::Fill { to, pattern, .. } => unsafe {
-                enqueue_fill(at, allocation(to).raw(), to.range(), pattern)
+                enqueue_fill(at, allocation(to), to.range(), pattern)
             },
             Work::Copy { from, to, .. } => {
                 let (source, target) = (

@@ -64,7 +64,7 @@ impl Plan {
             structure,
             ops: &lowered.ops,
             #[cfg(feature = "kernels")]
-            residents: &lowered.residents,
+            residents: &mut lowered.residents,
             resources,
             host,
             latest,
@@ -83,7 +83,7 @@ struct Run<'a> {
     structure: &'a Structure,
     ops: &'a [Op],
     #[cfg(feature = "kernels")]
-    residents: &'a [super::resident::Resident],
+    residents: &'a mut [super::resident::Resident],
     resources: &'a mut Resources,
     host: &'a mut HostArrays,
     latest: &'a mut Latest,
@@ -191,17 +191,23 @@ impl Run<'_> {
     /// Runs a resident loop that can break, a launch at a time.
     #[cfg(feature = "kernels")]
     fn resident(&mut self, index: usize, stretch: &mut Stretch) -> Result<()> {
-        let (resident, mut first) = (&self.residents[index], 0);
-        while first < resident.count {
+        let mut first = 0;
+        while first < self.residents[index].count {
             let inherited = self.inherited_faults(true)?;
-            let iterations = resident.launch_from(first, !inherited.is_empty());
+            let iterations = self.residents[index].launch_from(first, !inherited.is_empty());
             first = iterations.end;
             stretch.parts[0] = Part::Resident(index, iterations);
+            let (start, state) = (
+                std::time::Instant::now(),
+                self.residents[index].state.clone(),
+            );
             self.stretch(stretch)?;
             // What was swapped has to be known even if there is a fault to report.
             let faults = self.queue.collect_watches([])?;
-            let bytes = self.read(&resident.state, 0..8)?;
+            let bytes = self.read(&state, 0..8)?;
             let outcome = clastic_ir::internal::resident::Outcome::from_bytes(bytes);
+            let resident = &mut self.residents[index];
+            resident.learn(outcome, start.elapsed());
             resident.follow(outcome, &mut self.resources.now, self.latest);
             inherited.report().and_then(|()| faults.report())?;
             if outcome.is_fault {
@@ -319,12 +325,7 @@ impl Run<'_> {
                     for scratch in unzeroed.iter().filter_map(Weak::upgrade) {
                         // SAFETY: as above, and the range is the buffer's.
                         unsafe {
-                            enqueue_fill(
-                                &at.part(false, false),
-                                scratch.raw(),
-                                0..scratch.bytes(),
-                                &[0],
-                            )
+                            enqueue_fill(&at.part(false, false), &scratch, 0..scratch.bytes(), &[0])
                         }?;
                     }
                     unzeroed.clear();

@@ -189,3 +189,34 @@ fn an_earlier_fault_is_reported_first_and_the_swaps_still_count() -> Result<()> 
     }
     Ok(())
 }
+
+#[test]
+fn a_loop_that_can_break_takes_more_at_once_when_it_proves_quick() -> Result<()> {
+    clastic_testkit::isolated(|kit| {
+        let f = Fixture::new()?;
+        if f.queue
+            .device()
+            .name()
+            .is_ok_and(|it| it.contains("llvmpipe") || it.contains("Oclgrind"))
+        {
+            println!("skipped: a launch on this device holds too few iterations");
+            return Ok(());
+        }
+        let (mut y, never) = (
+            Buffer::<u32>::zeros(&f.queue, 4)?,
+            Buffer::<u32>::zeros(&f.queue, 1)?,
+        );
+        let mut graph = Graph::new(f.queue.context());
+        let node = graph.repeat(3200, |body| {
+            gpu::spin::launch(body, 4, (&mut y, &1))?;
+            body.break_if(&never)
+        })?;
+        let mut plan = graph.instantiate()?;
+        plan.run(&f.queue)?;
+        let launches = kit.calls().of("clEnqueueNDRangeKernel");
+        // The first holds 32, and none more than 256. All but a stalled one are well within their time.
+        assert!((13..100).contains(&launches), "{launches}");
+        assert_eq!(plan.iterations(node)?, 3200);
+        Ok(())
+    })
+}

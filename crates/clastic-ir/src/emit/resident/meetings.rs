@@ -21,6 +21,20 @@ const CLOSED: u32 = 1 << 31;
 /// How often the first group looks for the others. A GPU with room for them starts them all in a tenth of that time.
 const POLLS: u32 = 64;
 
+const PLAIN_ARRIVE: &str = "void arrive(global uint* arrivals, uint due) {
+    FENCE();
+    atomic_inc(arrivals);
+    while ((int)(LOAD(arrivals) - due) < 0) {}
+    FENCE();
+}";
+/// An acquiring load only empties the cache, where a second fence would wait for memory again.
+const PTX_ARRIVE: &str = r#"void arrive(global uint* arrivals, uint due) {
+    uint seen;
+    asm volatile("red.release.gpu.global.add.u32 [%0], 1;" :: "l"(arrivals) : "memory");
+    do asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(arrivals) : "memory");
+    while ((int)(seen - due) < 0);
+}"#;
+
 /// How a launch ended: the first two words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outcome {
@@ -70,15 +84,11 @@ impl Crew {
             true => r#"#define FENCE() asm volatile("fence.acq_rel.gpu;" ::: "memory")"#,
             false => "#define FENCE() mem_fence(CLK_GLOBAL_MEM_FENCE)",
         });
+        source.line(if has_ptx { PTX_ARRIVE } else { PLAIN_ARRIVE });
         source.line(
             "void meet(global uint* arrivals, uint due) {
     barrier(CLK_GLOBAL_MEM_FENCE);
-    if (get_local_id(0) == 0) {
-        FENCE();
-        atomic_inc(arrivals);
-        while ((int)(LOAD(arrivals) - due) < 0) {}
-        FENCE();
-    }
+    if (get_local_id(0) == 0) arrive(arrivals, due);
     barrier(CLK_GLOBAL_MEM_FENCE);
 }
 ",

@@ -5,6 +5,7 @@ use clastic_ir::internal::resident::Crew;
 use clastic_ir::internal::{Target, Warps};
 
 use super::body::{Action, Launch, launches, totals};
+use super::stride::{LAUNCH_TIME, Stride};
 use super::{Refusal, refuse};
 use crate::graph::structure::{Residence, Structure};
 use crate::graph::work::Access;
@@ -19,12 +20,11 @@ const ONE_GROUP_ITEMS: usize = 1024;
 /// On a CPU, a launch of so few instructions gains nothing from more cores.
 const ONE_CORE_INSTRUCTIONS: u64 = 1 << 17;
 
-/// Estimates in nanoseconds. Display drivers kill a kernel after seconds, so a launch aims at some tens of milliseconds.
-const LAUNCH_TIME: u64 = 32_000_000;
+/// Estimates in nanoseconds.
 const BARRIER_TIME: u64 = 2000;
 const INSTRUCTION_TIME: [u64; 2] = [1, 20];
-/// For a kernel whose loops depend on its arguments. So a launch holds at most 32 of those.
-const UNKNOWN_TIME: u64 = 990_000;
+/// For a kernel whose loops depend on its arguments. So a launch holds at most 32 of those, or 256 once they have been quick.
+const UNKNOWN_TIME: [u64; 2] = [990_000, 123_000];
 /// llvmpipe stops an item after 65,535 rounds of its loops, and no instruction is more than one round.
 const LANE_INSTRUCTIONS: u64 = 60_000;
 /// The rounds that combining one total can take.
@@ -36,12 +36,12 @@ pub(super) fn choose(
     largest_group: u32,
     structure: &Structure,
     device: &Device,
-) -> Result<(Crew, usize), Refusal> {
+) -> Result<(Crew, Stride), Refusal> {
     let Some(mut target) = launches(body).map(|it| it.unit.compiler.target()).next() else {
         return refuse("it has no kernel");
     };
     if let Residence::Forced(crew, at_once) = structure.residence {
-        return Ok((crew, at_once));
+        return Ok((crew, Stride::new(at_once, at_once)));
     }
     if count.saturating_mul(launches(body).count()) < FEWEST_LAUNCHES {
         return refuse(format!("it has fewer than {FEWEST_LAUNCHES} launches"));
@@ -56,7 +56,7 @@ pub(super) fn choose(
     let most = launches(body).map(|launch| launch.items).max().unwrap_or(0);
     target.max_group = target.max_group.min(largest_group);
     let crew = crew_for(target, most as u32, efforts.iter().copied().any(is_long));
-    let (mut time, mut instructions) = (0, 0);
+    let (mut times, mut instructions) = ([0; 2], 0);
     for (launch, &effort) in launches(body).zip(&efforts) {
         let Launch { name, items, .. } = launch;
         let elements = (*items as u64).div_ceil(u64::from(crew.items * crew.groups));
@@ -76,19 +76,21 @@ pub(super) fn choose(
             ));
         }
         let per_instruction = INSTRUCTION_TIME[usize::from(!target.cpu)];
-        let own = each.map_or(UNKNOWN_TIME, |each| each.min(LAUNCH_TIME) * per_instruction);
-        time += BARRIER_TIME + own;
+        for (time, unknown) in times.iter_mut().zip(UNKNOWN_TIME) {
+            *time +=
+                BARRIER_TIME + each.map_or(unknown, |each| each.min(LAUNCH_TIME) * per_instruction);
+        }
         let totals = totals(&launch.unit.ir) as u64;
         instructions += each.unwrap_or(u64::MAX).min(LANE_INSTRUCTIONS) + 2 + totals * TOTAL_ROUNDS;
     }
-    let mut at_once = LAUNCH_TIME / time;
+    let mut at_once = times.map(|time| LAUNCH_TIME / time);
     if device.quirks()?.runs_items_as_lanes {
-        at_once = at_once.min(LANE_INSTRUCTIONS / instructions);
+        at_once = at_once.map(|it| it.min(LANE_INSTRUCTIONS / instructions));
     }
-    if at_once == 0 {
+    if at_once[0] == 0 {
         return refuse("one iteration may take longer than this device lets a kernel run");
     }
-    Ok((crew, at_once as usize))
+    Ok((crew, Stride::new(at_once[0] as usize, at_once[1] as usize)))
 }
 
 /// The most items that a CPU's driver would give to one core anyway.

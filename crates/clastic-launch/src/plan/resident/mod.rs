@@ -1,16 +1,18 @@
 //! Loops that run within one launch.
 //!
 //! [`body`] takes a loop's commands as Rust kernels, [`crew`] decides who runs them and whether that pays, [`barriers`]
-//! finds where they have to wait for each other, and [`program`] makes the kernel. Nothing is decided by timing.
+//! finds where they have to wait for each other, and [`program`] makes the kernel. Only the [`stride`] heeds timing.
 
 mod barriers;
 mod body;
 mod crew;
 mod program;
+mod stride;
 
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use clastic_core::internal::Allocation;
 use clastic_core::{Error, Result};
@@ -18,6 +20,7 @@ use clastic_ir::internal::resident::{Crew, Outcome};
 
 use self::body::Action;
 use self::program::Program;
+use self::stride::Stride;
 use super::batch::Target;
 use super::handle::{Latest, Resources};
 use super::now::Now;
@@ -42,8 +45,7 @@ struct Shape {
     /// The param that counts its iterations.
     counter: Option<usize>,
     crew: Crew,
-    /// The iterations in one launch.
-    at_once: usize,
+    stride: Stride,
 }
 
 /// Why a loop is not resident.
@@ -88,18 +90,18 @@ impl Resident {
         let body = body::actions(block, structure, resources)?;
         let device = resources.device.clone();
         let choose = |body: &[Action], most| crew::choose(body, count, most, structure, &device);
-        let (crew, at_once) = choose(&body, u32::MAX)?;
+        let (crew, stride) = choose(&body, u32::MAX)?;
         let mut shape = Shape {
             body,
             counter,
             crew,
-            at_once,
+            stride,
         };
         let keys = program::prove(&shape, structure);
         let mut built = Program::new(&shape, keys.clone(), structure, resources);
         // Only the built kernel knows how large its groups may be.
         if let Err(Refusal::GroupOver(most)) = built {
-            (shape.crew, shape.at_once) = choose(&shape.body, most)?;
+            (shape.crew, shape.stride) = choose(&shape.body, most)?;
             built = Program::new(&shape, keys, structure, resources);
         }
         let program = built?;
@@ -150,7 +152,7 @@ impl Resident {
     /// The iterations of the launch that starts with `first`. A `brief` one ends where a condition is first looked at.
     pub(super) fn launch_from(&self, first: usize, brief: bool) -> Range<usize> {
         let intervals = self.intervals().filter(|_| brief);
-        let most = intervals.fold(self.shape.at_once, usize::min);
+        let most = intervals.fold(self.shape.stride.now, usize::min);
         first..first + most.min(self.count - first)
     }
 
@@ -165,8 +167,8 @@ impl Resident {
         latest: &mut Latest,
         pace: &mut Pace,
     ) -> Result<()> {
-        for first in iterations.clone().step_by(self.shape.at_once) {
-            let rounds = self.shape.at_once.min(iterations.end - first);
+        for first in iterations.clone().step_by(self.shape.stride.now) {
+            let rounds = self.shape.stride.now.min(iterations.end - first);
             target.command((0, &[], false), Some(&self.name), |target, at| {
                 // SAFETY: the caller vouches for the target, and these iterations are within the loop's count.
                 unsafe {
@@ -186,6 +188,11 @@ impl Resident {
             unsafe { pace.keep(target.queue, target.context) }?;
         }
         Ok(())
+    }
+
+    /// Notes that a launch which ended so took at most this `time`.
+    pub(super) fn learn(&mut self, outcome: Outcome, time: Duration) {
+        self.shape.stride.learn(outcome.iterations, time);
     }
 
     /// Does on the host what a launch has done on the device: counts its iterations, and makes its swaps.
@@ -208,7 +215,7 @@ impl Resident {
 
 impl fmt::Display for Resident {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Crew { items, groups }, at_once) = (self.shape.crew, self.shape.at_once);
+        let (Crew { items, groups }, at_once) = (self.shape.crew, self.shape.stride.now);
         write!(
             f,
             "resident, since its launches are short: groups: {groups}, items in each: {items}, barriers in an iteration: {}, \
