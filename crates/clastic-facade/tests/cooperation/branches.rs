@@ -70,6 +70,31 @@ mod gpu {
         }
         *out = value * 31;
     }
+
+    /// The items with an odd value take turns.
+    #[kernel(group = [32])]
+    pub fn at_the_end_of_a_round(out: &mut u32, x: &[u32]) {
+        let (mut is_due, mut value, mut rounds) = (x[index()] % 2 == 1, x[index()], 0);
+        while group::any(is_due) && rounds < 100 {
+            let own = if is_due { local_id(0) } else { 32 };
+            let next = group::reduce(own, usize::min);
+            let sum = (0..x[1]).fold(rounds, |sum, _| plus_opposite(sum));
+            rounds += 1;
+            if own == next {
+                (is_due, value) = (false, value + sum + x[next]);
+            }
+        }
+        *out = value * 31;
+    }
+
+    #[kernel(group = [32])]
+    pub fn at_the_end_of_a_counted_round(out: &mut u32, x: &[u32]) {
+        let mut value = x[index()];
+        for _ in 0..x[0] + 1 {
+            value = stir_most(plus_opposite(value % 1000), x[1]);
+        }
+        *out = value * 31;
+    }
 }
 
 #[test]
@@ -79,5 +104,7 @@ fn each_item_takes_its_own_branch_where_a_path_with_a_barrier_ends() -> Result<(
     on_both!(after_a_share, 32, [0; 32], x);
     on_both!(before_a_break, 32, [0; 32], x);
     on_both!(before_a_continue, 32, [0; 32], x);
+    on_both!(at_the_end_of_a_counted_round, 32, [0; 32], x);
+    on_both!(at_the_end_of_a_round, 32, [0; 32], x);
     Ok(())
 }

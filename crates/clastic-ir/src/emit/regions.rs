@@ -54,7 +54,7 @@ pub(super) fn joins(module: &Module, dominators: &Dominators, target: Target) ->
         openers.clear();
         at_start.clear();
     }
-    joins.extend(joining_latches(body, dominators));
+    joins.extend(latches(body, dominators));
 
     let needs_one = |&block: &Block| {
         let data = &body[block];
@@ -72,16 +72,15 @@ pub(super) fn joins(module: &Module, dominators: &Dominators, target: Target) ->
     Joins { at_start, at_end }
 }
 
-/// The latches that several jumps reach, in loops with a barrier.
-fn joining_latches(body: &Function, dominators: &Dominators) -> Vec<Block> {
-    let (loops, mut reached) = (dominators.loops_with_barriers(body), HashSet::new());
+/// Those of the loops with a barrier. Even one that a single jump reaches leads to a join, at its loop's head.
+fn latches(body: &Function, dominators: &Dominators) -> Vec<Block> {
+    let loops = dominators.loops_with_barriers(body);
     let edges = body.blocks.values().filter_map(|block| block.end.edge());
     let is_latch = |&to: &Block| {
         body[to].mark == Some(BlockUse::ContinueTarget)
             && (body[to].end.edge()).is_some_and(|(header, _)| loops.contains(&header))
     };
-    let latches = edges.map(|(to, _)| to).filter(is_latch);
-    latches.filter(|&latch| !reached.insert(latch)).collect()
+    edges.map(|(to, _)| to).filter(is_latch).collect()
 }
 
 impl Emitter<'_> {
