@@ -1,5 +1,6 @@
 //! Chooses, for each launch, which variant of a kernel may run, and emits it.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::analysis::{bytes_across_barriers, effort};
@@ -17,6 +18,9 @@ use crate::verify::verify_lowered;
 /// A group that would take more local memory than this gets more barriers if that saves some, so that more groups fit.
 const ROOMY_BYTES: u64 = 24 << 10;
 
+/// An algorithm launches one kernel with a few sets of arguments in turn, and a long kernel's proof takes tens of µs.
+const REMEMBERED_PROOFS: usize = 8;
+
 /// What a launch passes for a parameter.
 #[derive(Clone, Copy, Debug)]
 pub enum Actual<'a> {
@@ -33,12 +37,13 @@ pub enum Actual<'a> {
     },
 }
 
-/// Space for [`KernelCompiler::select`], which also remembers the last proof. It belongs to one compiler.
+/// Space for [`KernelCompiler::select`], which also remembers the latest proofs. It belongs to one compiler.
 #[derive(Clone, Debug, Default)]
 pub struct Memo {
     inputs: Vec<Interval>,
     scratch: Vec<Interval>,
-    proved: Option<u64>,
+    /// The inputs of each, and what held for them. The newest is first.
+    proofs: VecDeque<(Vec<Interval>, u64)>,
 }
 
 /// An optimised and analysed kernel, for one kind of device.
@@ -89,7 +94,7 @@ impl KernelCompiler {
         Self::new(kernel, Target::PLAIN)
     }
 
-    /// The variant for a launch of this size with these arguments. It allocates only on a memo's first use.
+    /// The variant for a launch of this size with these arguments. It allocates only until the memo is full.
     pub fn select<'a>(
         &self,
         memo: &mut Memo,
@@ -255,10 +260,9 @@ impl KernelCompiler {
         size: [u64; 3],
         actual: impl Fn(usize) -> Actual<'a>,
     ) -> u64 {
-        let inputs = self.claims.inputs();
-        memo.inputs.resize(inputs.len(), Interval::EMPTY);
-        for (&input, last) in inputs.iter().zip(&mut memo.inputs) {
-            let now = match input {
+        memo.inputs.clear();
+        for &input in self.claims.inputs() {
+            memo.inputs.push(match input {
                 Input::Size(dim) => Interval::point(size[dim].into()),
                 Input::Length(param) => match actual(param) {
                     Actual::Buffer { len, .. } if self.module.is_row(Memory::Param(param)) => {
@@ -278,14 +282,17 @@ impl KernelCompiler {
                         Actual::Buffer { .. } => Interval::of(field.ty),
                     }
                 }
-            };
-            if std::mem::replace(last, now) != now {
-                memo.proved = None;
-            }
+            });
         }
-        *memo
-            .proved
-            .get_or_insert_with(|| self.claims.evaluate(&memo.inputs, &mut memo.scratch))
+        if let Some(&(_, proved)) = memo.proofs.iter().find(|it| it.0 == memo.inputs) {
+            return proved;
+        }
+        let proved = self.claims.evaluate(&memo.inputs, &mut memo.scratch);
+        let is_full = memo.proofs.len() == REMEMBERED_PROOFS;
+        let oldest = is_full.then(|| memo.proofs.pop_back()).flatten();
+        let inputs = std::mem::replace(&mut memo.inputs, oldest.unwrap_or_default().0);
+        memo.proofs.push_front((inputs, proved));
+        proved
     }
 }
 

@@ -86,6 +86,7 @@ fn binary(b: &mut Builder, op: Binary, left: Value, right: Value) -> Option<Fold
         (Rem, Some(1)) => b.zero(ty),
         (And, _) if all_ones => left,
         (Or, _) if all_ones => right,
+        (Lt, Some(limit)) if is_remainder_below(b, left, limit) => b.bool(true),
         _ if left != right => return None,
         (And | Or | Min | Max, _) => left,
         (Sub | Xor, _) => b.zero(ty),
@@ -93,4 +94,13 @@ fn binary(b: &mut Builder, op: Binary, left: Value, right: Value) -> Option<Fold
         (Ne | Lt | Gt, _) => b.bool(false),
         _ => return None,
     }))
+}
+
+/// So `table[at % LEN]` has no check, and a kernel with no other needs no fault log.
+fn is_remainder_below(b: &Builder, value: Value, limit: u64) -> bool {
+    let function = b.function();
+    let Node { op, ty, ref args } = function[value];
+    op == Op::Binary(Binary::Rem)
+        && !ty.is_signed()
+        && (function.constant(args[1])).is_some_and(|divisor| (1..=limit).contains(&divisor))
 }

@@ -94,18 +94,21 @@ fn a_check_stays_unless_the_launch_proves_it() {
 #[test]
 fn a_memo_follows_the_arguments() {
     let (compiler, mut memo) = (KernelCompiler::new(&kernel(SUM), GPU), Memo::default());
-    let [a, b, c, d] = [3u32, 11, 7, 12].map(|n| {
+    let select = |memo: &mut Memo, n: u32| {
         let bytes = n.to_ne_bytes();
-        let actual = |param| {
-            if param == 2 {
-                Actual::Value(&bytes)
-            } else {
-                Actual::Buffer { offset: 0, len: 10 }
-            }
+        let actual = |param| match param {
+            2 => Actual::Value(&bytes),
+            _ => Actual::Buffer { offset: 0, len: 10 },
         };
-        compiler.select(&mut memo, [1; 3], actual)
-    });
-    assert!(a == c && b == d && a != b);
+        compiler.select(memo, [1; 3], actual)
+    };
+    let [within, beyond] = [10, 11].map(|n| select(&mut Memo::default(), n));
+    assert_ne!(within, beyond);
+    // Cycles of every length, both shorter and longer than what it remembers.
+    for n in (1..20).flat_map(|len| (0..3 * len).map(move |turn| 3 + turn % len)) {
+        let expected = if n <= 10 { within } else { beyond };
+        assert_eq!(select(&mut memo, n), expected, "{n}");
+    }
 }
 
 #[test]
