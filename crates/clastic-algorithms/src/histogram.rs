@@ -13,6 +13,8 @@ use crate::shape::{Cut, Shape};
 const AT_ONCE: usize = 1 << 31;
 /// Long enough that a lone item's own counts cost little, and within llvmpipe's 65,535 rounds.
 const SERIAL_STRETCH: usize = 48 << 10;
+/// Each of a GPU's groups ends by adding to every bin, so there are few.
+const MOST_GROUPS: usize = 1024;
 
 #[clastic::kernels]
 mod device {
@@ -23,7 +25,10 @@ mod device {
 
     /// A group keeps counts of its own for up to this many bins, or values of a range.
     pub const FEW: usize = 2048;
+    pub const BYTES: usize = 256;
     pub const GROUP: usize = 256;
+    /// An item loads so many runs of `EACH` at a time.
+    pub const RUNS: usize = 4;
     pub const EACH: usize = 16;
 
     /// The number of bins, and for integers the bins for each value in the range, as a whole number and 64 bits more.
@@ -102,12 +107,16 @@ mod device {
     integers!(u8, u16, u32, u64, i8, i16, i32, i64);
     floats!(f32, f64);
 
-    /// What a value counts in at first: its bin, or with `BY_VALUE` its place in the range.
+    /// What a value counts in at first: its bin, or with `BY_VALUE` its place in the range. A byte counts in its bits,
+    /// whatever the range, since that takes no instruction.
     fn slot<T: Binned, const BY_VALUE: bool>(
         value: T,
         [low, high]: [T; 2],
         scale: Scale,
     ) -> Option<usize> {
+        if size_of::<T>() == 1 {
+            return Some(words::get(value, 0) as usize % BYTES);
+        }
         let slot = || if BY_VALUE { value.offset(low) } else { value.bin(low, high, scale) } as usize;
         (low <= value && value <= high).then(slot)
     }
@@ -118,7 +127,12 @@ mod device {
         [low, high]: [T; 2],
         scale: Scale,
     ) {
-        if count != 0 {
+        if count != 0 && size_of::<T>() == 1 {
+            let value: T = words::from_fn(|_| slot as u32);
+            if low <= value && value <= high {
+                counts[value.bin(low, high, scale) as usize].fetch_add(count);
+            }
+        } else if count != 0 {
             let bin = if BY_VALUE {
                 exact_bin(slot as u64, high.offset(low), scale) as usize
             } else {
@@ -138,7 +152,7 @@ mod device {
         range: [T; 2],
         scale: Scale,
     ) {
-        Stretch::<1, 1>::new(stretch, x.len()).each_of(x, |value| {
+        Stretch::<1, 1>::new(stretch, x.len()).each_of::<T, 1>(x, |value| {
             if let Some(slot) = slot::<T, BY_VALUE>(value, range, scale) {
                 own[slot] += 1;
             }
@@ -148,24 +162,31 @@ mod device {
         }
     }
 
+    /// Each slot has `COPIES` among the `CELLS`, so that the lanes of a warp seldom wait for one bank of local memory.
     #[kernel(group = [GROUP])]
-    pub fn count_together<T: Binned, const BY_VALUE: bool>(
+    pub fn count_together<
+        T: Binned,
+        const BY_VALUE: bool,
+        const COPIES: usize,
+        const CELLS: usize,
+    >(
         counts: &[Atomic<u32>],
         x: &[T],
         stretch: usize,
         range: [T; 2],
         scale: Scale,
     ) {
-        let mut own = Local::<u32, FEW>::new();
+        let (me, mut own) = (local_id(0), Local::<u32, CELLS>::new());
         own.update(|own| {
-            Stretch::<GROUP, EACH>::new(stretch, x.len()).each_of(x, |value| {
+            Stretch::<GROUP, EACH>::new(stretch, x.len()).each_of::<T, RUNS>(x, |value| {
                 if let Some(slot) = slot::<T, BY_VALUE>(value, range, scale) {
-                    own[slot % FEW].fetch_add(1);
+                    own[(slot * COPIES + me % COPIES) % CELLS].fetch_add(1);
                 }
             });
         });
-        for slot in (0..FEW / GROUP).map(|k| GROUP * k + local_id(0)) {
-            flush::<T, BY_VALUE>(counts, (slot, own[slot]), range, scale);
+        for slot in (0..CELLS / COPIES / GROUP).map(|k| GROUP * k + me) {
+            let copies = (0..COPIES).map(|copy| own[slot * COPIES + (me + copy) % COPIES]);
+            flush::<T, BY_VALUE>(counts, (slot, copies.sum()), range, scale);
         }
     }
 
@@ -177,8 +198,8 @@ mod device {
     }
 
     #[kernel]
-    pub fn add(bin: &mut u64, count: &u32) {
-        *bin += u64::from(*count);
+    pub fn add(bin: &mut u64, count: &u32, is_first: bool) {
+        *bin = u64::from(*count) + if is_first { 0 } else { *bin };
     }
 }
 
@@ -215,9 +236,12 @@ pub fn histogram<T: Sample, L: Launch>(
             "`bins` of `histogram` has 0 elements, and needs at least 1",
         ));
     }
-    let by_value = (1..=device::FEW as u128)
-        .contains(&span)
-        .then_some(span as usize);
+    let by_value = match size_of::<T>() {
+        1 => Some(device::BYTES),
+        _ => (1..=device::FEW as u128)
+            .contains(&span)
+            .then_some(span as usize),
+    };
     let (count, span) = (len as u128, span.max(1));
     let scale = device::Scale {
         bins: len as u64,
@@ -226,8 +250,7 @@ pub fn histogram<T: Sample, L: Launch>(
     };
     on.sequence("histogram", |on, device| {
         let shape = Shape::of::<T>(device)?;
-        on.fill(bins, 0)?;
-        for first in (0..input.len()).step_by(AT_ONCE) {
+        for first in (0..input.len().max(1)).step_by(AT_ONCE) {
             let x = input.slice(first..input.len().min(first + AT_ONCE))?;
             let (mut counts, range) = (on.scratch(len)?, [low, high]);
             match by_value {
@@ -242,7 +265,7 @@ pub fn histogram<T: Sample, L: Launch>(
                         .map(drop)
                 }
             }?;
-            device::add::launch(on, len, (&mut *bins, &counts))?;
+            device::add::launch(on, len, (&mut *bins, &counts, &(first == 0)))?;
         }
         Ok(())
     })
@@ -258,13 +281,17 @@ fn count_in<T: Sample, const BY_VALUE: bool>(
     scale: device::Scale,
 ) -> Result<()> {
     if shape == Shape::Wide {
-        let stretch = Cut::tiles(x.len(), device::GROUP * device::EACH);
+        let tile = device::RUNS * device::GROUP * device::EACH;
+        let stretch = tile * x.len().div_ceil(tile * MOST_GROUPS).max(1);
         let items = Cut::new(x.len(), stretch, device::GROUP).items;
-        device::count_together::<T, BY_VALUE>::launch(
-            on,
-            items,
-            (counts, &x, &stretch, &range, &scale),
-        )
+        let args = (counts, &x, &stretch, &range, &scale);
+        if slots <= device::BYTES {
+            device::count_together::<T, BY_VALUE, 16, { 16 * device::BYTES }>::launch(
+                on, items, args,
+            )
+        } else {
+            device::count_together::<T, BY_VALUE, 1, { device::FEW }>::launch(on, items, args)
+        }
         .map(drop)
     } else {
         let items = Cut::new(x.len(), SERIAL_STRETCH, 1).items;

@@ -46,7 +46,7 @@ pub(crate) mod device {
     }
 
     /// For a `T` of at most two words.
-    fn post<T: DeviceCopy>(board: &[Atomic<u64>], kind: u32, total: T) {
+    pub fn post<T: DeviceCopy>(board: &[Atomic<u64>], kind: u32, total: T) {
         let word = |at| u64::from(kind) << 32 | u64::from(words::get(total, at));
         let first = group_id(0) * words::count::<T>();
         if first + words::count::<T>() <= board.len() {
@@ -57,7 +57,8 @@ pub(crate) mod device {
         }
     }
 
-    fn read<T: DeviceCopy>(board: &[Atomic<u64>], tile: usize) -> Option<(u32, T)> {
+    /// The kind and the total of a group's post, if all of it shows.
+    pub fn read<T: DeviceCopy>(board: &[Atomic<u64>], tile: usize) -> Option<(u32, T)> {
         let first = tile * words::count::<T>();
         let low = board.get(first)?.load();
         let high = if words::count::<T>() > 1 {

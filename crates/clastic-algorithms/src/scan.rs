@@ -1,10 +1,11 @@
-//! Reductions and scans.
+//! Scans.
 
 use clastic_core::{AsView, AsViewMut, Device, DeviceCopy, Result, View, ViewMut};
 use clastic_launch::Launch;
 
 use crate::lang::words;
 use crate::look_back::device::GROUP;
+use crate::reduce::totals;
 use crate::shape::{Shape, manners, shaped};
 use crate::{Monoid, lengths};
 
@@ -20,20 +21,6 @@ mod device {
     use crate::operators::device::Monoid;
     #[device]
     use crate::stretches::device::Stretch;
-
-    #[kernel(group = [G])]
-    pub fn totals<T: DeviceCopy, M: Monoid<T>, const G: usize, const I: usize>(
-        out: &mut Scatter<T>,
-        x: &[T],
-        stretch: usize,
-        monoid: M,
-    ) {
-        let stretch = Stretch::<G, I>::new(stretch, x.len());
-        let total = stretch.total(monoid.identity(), |a, b| monoid.combine(a, b), |at| x[at]);
-        if local_id(0) == 0 {
-            out.set(group_id(0), total);
-        }
-    }
 
     /// The first group reads no start.
     #[kernel(group = [G])]
@@ -122,53 +109,6 @@ mod device {
     }
 }
 
-/// Combines all of `input`, in order, into the one element of `result`. With no input that is the identity.
-pub fn reduce<T: DeviceCopy, L: Launch>(
-    on: &L,
-    input: &impl AsView<Element = T>,
-    result: &mut impl AsViewMut<Element = T>,
-    monoid: impl Monoid<T>,
-) -> Result<L::Output> {
-    let (input, mut result) = (input.as_view(), result.as_view_mut());
-    lengths::one("reduce", ("result", result.len()))?;
-    on.sequence("reduce", |on, device| {
-        reduce_on(on, Shape::of::<T>(device)?, input, &mut result, monoid)
-    })
-}
-
-fn reduce_on<T: DeviceCopy, M: Monoid<T>>(
-    on: &impl Launch,
-    shape: Shape,
-    x: View<'_, T>,
-    result: &mut ViewMut<'_, T>,
-    monoid: M,
-) -> Result<()> {
-    match shape.cut(x.len()).count {
-        1 => totals(on, shape, x, result, monoid),
-        count => {
-            let mut parts = on.scratch(count)?;
-            totals(on, shape, x, &mut parts.as_view_mut(), monoid)?;
-            reduce_on(on, shape, parts.as_view(), result, monoid)
-        }
-    }
-}
-
-fn totals<T: DeviceCopy, M: Monoid<T>>(
-    on: &impl Launch,
-    shape: Shape,
-    x: View<'_, T>,
-    out: &mut ViewMut<'_, T>,
-    monoid: M,
-) -> Result<()> {
-    let cut = shape.cut(x.len());
-    let args = (out, &x, &cut.stretch, &monoid);
-    shaped!(
-        shape,
-        device::totals::<T, M, G, I>::launch(on, cut.items, args)
-    )
-    .map(drop)
-}
-
 /// Sets each element of `output` to the combination of `input` up to and with that position.
 pub fn inclusive_scan<T: DeviceCopy, L: Launch>(
     on: &L,
@@ -227,7 +167,7 @@ pub(crate) fn scan_on<T: DeviceCopy, M: Monoid<T>>(
 ) -> Result<()> {
     let shape = Shape::of::<T>(device)?;
     let (cut, mut before) = (shape.cut(x.len()), None);
-    if cut.count > 1 && shape.looks_back::<T>(device)? {
+    if cut.count > 1 && !T::HOLDS_FLOAT && shape.posts(device)? {
         return match words::count::<T>() {
             1 => scan_once::<T, M, 8>(on, inclusive, x, out, monoid),
             _ => scan_once::<T, M, 4>(on, inclusive, x, out, monoid),

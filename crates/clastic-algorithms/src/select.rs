@@ -3,6 +3,7 @@
 use clastic_core::{AsView, AsViewMut, Buffer, Device, DeviceCopy, Result, View, ViewMut};
 use clastic_launch::Launch;
 
+use crate::lang::words;
 use crate::look_back::device::GROUP;
 use crate::scan::scan_on;
 use crate::shape::{Shape, manners, shaped};
@@ -19,7 +20,7 @@ mod device {
     #[device]
     use crate::operators::device::Predicate;
     #[device]
-    use crate::stretches::device::Stretch;
+    use crate::stretches::device::{Stretch, written_out};
 
     /// Which elements to keep.
     pub trait Choice<T>: DeviceCopy {
@@ -86,12 +87,9 @@ mod device {
         );
     }
 
-    /// The elements that an item of `place_once` holds. They interleave with those of its warp.
-    pub const EACH: usize = 16;
-
-    /// `x` is not empty, and 32 bits can count it.
+    /// `x` is not empty, and 32 bits can count it. An item holds `EACH` elements, which interleave with those of its warp.
     #[kernel(group = [GROUP])]
-    pub fn place_once<T: DeviceCopy, C: Choice<T>>(
+    pub fn place_once<T: DeviceCopy, C: Choice<T>, const EACH: usize>(
         out: &mut Scatter<T>,
         count: &mut Scatter<u64>,
         board: &[Atomic<u64>],
@@ -124,15 +122,15 @@ mod device {
         if index() + 1 == global_size(0) {
             count.set(0, all.into());
         }
-        for (k, &value) in values.iter().enumerate() {
+        written_out::<EACH>(|k| {
             let is_kept = flags >> k & 1 == 1;
             let kept = warp::ballot(is_kept);
             let to = (next + (kept & ((1 << warp::lane()) - 1)).count_ones()) as usize;
             if is_kept && to < out.len() {
-                out.set(to, value);
+                out.set(to, values[k]);
             }
             next += kept.count_ones();
-        }
+        });
     }
 }
 
@@ -212,11 +210,11 @@ fn keep<T: DeviceCopy, C: device::Choice<T>, L: Launch>(
         let shape = Shape::of::<T>(device)?;
         let is_countable = (1..=u32::MAX as usize).contains(&x.len());
         // The rest can be placed only once all that are kept have been counted.
-        if !with_rest && is_countable && shape.looks_back::<u32>(device)? {
-            let tiles = x.len().div_ceil(GROUP * device::EACH);
-            let mut board = on.scratch(tiles)?;
-            let args = (&mut out, &mut count, &mut board, &x, &manners(), &choice);
-            return device::place_once::<T, C>::launch(on, tiles * GROUP, args);
+        if !with_rest && is_countable && shape.posts(device)? {
+            return match words::count::<T>() {
+                1 => keep_once::<T, C, 32>(on, x, &mut out, &mut count, choice),
+                _ => keep_once::<T, C, 16>(on, x, &mut out, &mut count, choice),
+            };
         }
         let cut = shape.cut(x.len());
         let mut counts = on.scratch(cut.count + 1)?;
@@ -231,8 +229,21 @@ fn keep<T: DeviceCopy, C: device::Choice<T>, L: Launch>(
             shape,
             device::place::<T, C, G, I>::launch(on, cut.items, args)
         )?;
-        on.copy(&starts.slice(cut.count..)?, &mut count)
+        on.copy(&starts.slice(cut.count..)?, &mut count).map(drop)
     })
+}
+
+fn keep_once<T: DeviceCopy, C: device::Choice<T>, const EACH: usize>(
+    on: &impl Launch,
+    x: View<'_, T>,
+    out: &mut ViewMut<'_, T>,
+    count: &mut ViewMut<'_, u64>,
+    choice: C,
+) -> Result<()> {
+    let tiles = x.len().div_ceil(GROUP * EACH);
+    let mut board = on.scratch(tiles)?;
+    let args = (out, count, &mut board, &x, &manners(), &choice);
+    device::place_once::<T, C, EACH>::launch(on, tiles * GROUP, args).map(drop)
 }
 
 /// The sum of the counts before each.

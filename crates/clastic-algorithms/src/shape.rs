@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use clastic_core::{Device, DeviceCopy, DeviceType, Result};
+use clastic_core::{Device, DeviceType, Result};
 
 use crate::look_back::device::Manners;
 
@@ -56,17 +56,15 @@ pub(crate) fn manners() -> Manners {
     Manners { silent }
 }
 
-/// The most keys that one launch of a sort moves. A post has 30 bits for a count.
+/// The most keys that one launch of a sort moves, which is whole tiles of any size. A post has 30 bits for a count.
 pub(crate) fn keys_at_once() -> usize {
-    if STRAGGLING.get() { 6 << 12 } else { 1 << 29 }
+    if STRAGGLING.get() { 6 << 12 } else { 6 << 27 }
 }
 
 impl Shape {
-    /// Whether its groups can post totals of `T` for each other, and so read their input only once.
-    pub(crate) fn looks_back<T: DeviceCopy>(self, device: &Device) -> Result<bool> {
-        Ok(self == Self::Wide
-            && !T::HOLDS_FLOAT
-            && device.has_extension("cl_khr_int64_base_atomics")?)
+    /// Whether its groups can post totals for each other, and so need only one launch.
+    pub(crate) fn posts(self, device: &Device) -> Result<bool> {
+        Ok(self == Self::Wide && device.has_extension("cl_khr_int64_base_atomics")?)
     }
 
     /// For elements of type `T`.

@@ -68,19 +68,25 @@ pub(crate) mod device {
             });
         }
 
-        /// As [`Self::each`], with the elements of `x`. All of a run are loaded before any is visited.
-        pub fn each_of<T: Copy>(self, x: &[T], mut visit: impl FnMut(T)) {
+        /// As [`Self::each`], with the elements of `x`. The item's runs of `N` tiles are loaded before any is visited, and
+        /// the stretch is a multiple of so many.
+        pub fn each_of<T: Copy, const N: usize>(self, x: &[T], mut visit: impl FnMut(T)) {
             if G == 1 {
                 return self.whole().for_each(|at| visit(x[at]));
             }
-            self.each_tile(|first| {
-                if first + I <= self.len {
-                    let run: [T; I] = from_fn(|k| x[first + k]);
-                    written_out::<I>(|k| visit(run[k]));
+            let batches = self.stretch / (N * G * I);
+            let first = self.number * batches;
+            for batch in first..(first + batches).min(self.len.div_ceil(N * G * I)) {
+                let start = |run: usize| ((batch * N + run) * G + local_id(0)) * I;
+                if start(N - 1) + I <= self.len {
+                    let runs: [[T; I]; N] = from_fn(|run| from_fn(|k| x[start(run) + k]));
+                    written_out::<N>(|run| written_out::<I>(|k| visit(runs[run][k])));
                 } else {
-                    (first..self.len).for_each(|at| visit(x[at]));
+                    let all = (0..N * I).map(|k| start(k / I) + k % I);
+                    all.filter_map(|at| x.get(at))
+                        .for_each(|&element| visit(element));
                 }
-            });
+            }
         }
 
         /// Only a whole run has loads that can be joined.

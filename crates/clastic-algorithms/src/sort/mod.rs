@@ -104,7 +104,8 @@ fn passes<K: Key, V: DeviceCopy, const PAIRS: bool>(
     let flip = if descending { u32::MAX } else { 0 };
     // Only words pass through local memory, so the keys' size does not matter.
     let is_wide = Shape::of::<u32>(device)? == Shape::Wide;
-    let mut sweeps = (is_wide.then(|| Sweeps::new(on, keys.as_view(), flip))).transpose()?;
+    let mut sweeps =
+        (is_wide.then(|| Sweeps::new::<K, V>(on, keys.as_view(), flip))).transpose()?;
     let (mut other_keys, mut other_values) = (on.scratch(keys.len())?, on.scratch(values.len())?);
     let mut from = (keys.as_view_mut(), values.as_view_mut());
     let mut to = (other_keys.as_view_mut(), other_values.as_view_mut());

@@ -8,10 +8,11 @@ use std::ops::Range;
 use clastic_core::{Buffer, DeviceCopy, Result, View};
 use clastic_launch::Launch;
 
-use self::device::TILE;
+use self::device::{MARGIN, MOST_EACH};
 use super::Pairs;
 use super::digits::device::{DIGITS, Pass, bytes};
 use crate::Key;
+use crate::lang::words;
 use crate::shape::{Cut, keys_at_once, manners};
 
 #[clastic::kernels]
@@ -32,8 +33,13 @@ mod device {
     /// Also the items in a group, each of which looks after one.
     const DIGITS: usize = 256;
     const WARPS: usize = DIGITS / 32;
-    const EACH: usize = 16;
-    pub const TILE: usize = DIGITS * EACH;
+    /// The words that an item puts in order, in local memory. Looking back costs as much for a small tile as for a large one.
+    pub const MOST_EACH: usize = 24;
+    const STAGE: usize = MOST_EACH * DIGITS;
+    /// The posts that an item asks for at once.
+    const AHEAD: usize = 8;
+    /// A board starts with empty rows, so that there are always so many to ask for.
+    pub const MARGIN: usize = (AHEAD - 1) * DIGITS;
     /// A post has its kind above a count of so many bits.
     const COUNT_BITS: u32 = 30;
 
@@ -41,7 +47,7 @@ mod device {
     pub fn count_digits<K: Key>(counts: &[Atomic<u32>], keys: &[K], stretch: usize, flip: u32) {
         let mut own = Local::<u32, { 8 * DIGITS }>::new();
         own.update(|own| {
-            Stretch::<DIGITS, 8>::new(stretch, keys.len()).each_of(keys, |key| {
+            Stretch::<DIGITS, 8>::new(stretch, keys.len()).each_of::<K, 2>(keys, |key| {
                 for byte in 0..bytes::<K>() {
                     own[byte * DIGITS + Pass::new(byte, flip).digit(&key)].fetch_add(1);
                 }
@@ -63,52 +69,82 @@ mod device {
     }
 
     /// Where in its tile an item's element is. A warp's are together, and each load of theirs is too.
-    fn place(k: usize) -> usize {
+    fn place<const EACH: usize>(k: usize) -> usize {
         32 * (EACH * (local_id(0) / 32) + k) + warp::lane()
     }
 
-    /// What `word` gives for each of the item's elements, and `otherwise` for those past the end.
-    fn load<T>(x: &[T], otherwise: u32, word: impl Fn(&T) -> u32) -> [u32; EACH] {
-        let at = |k: usize| group_id(0) * TILE + place(k);
+    /// What `take` makes of each of the item's elements, and of whether it is one. Past the end, it gets the first of `x`.
+    fn load<T, R, const EACH: usize>(x: &[T], take: impl Fn(&T, bool) -> R) -> [R; EACH] {
+        let at = |k: usize| group_id(0) * DIGITS * EACH + place::<EACH>(k);
         if at(EACH - 1) < x.len() {
-            from_fn(|k| word(&x[at(k)]))
+            from_fn(|k| take(&x[at(k)], true))
         } else {
-            from_fn(|k| x.get(at(k)).map_or(otherwise, &word))
+            from_fn(|k| take(x.get(at(k)).unwrap_or(&x[0]), at(k) < x.len()))
         }
     }
 
-    /// How many keys with this digit the item's warp has had before this one. `seen` counts them for the warp.
+    /// How many keys with this digit the item's warp has had before this one. For each warp and digit, `seen` has such a
+    /// count, and after all those a word in which the lanes that now have the digit find each other.
+    ///
+    /// Atomics on one word take turns, so the lanes that have the first one's digit vote instead.
     fn rank_in_warp(seen: &[Atomic<u32>], digit: u32) -> u32 {
-        let mut peers = u32::MAX;
-        written_out::<8>(|bit| {
-            let own = digit >> bit & 1;
-            peers &= warp::ballot(own != 0) ^ own.wrapping_sub(1);
-        });
-        let lower = (peers & ((1 << warp::lane()) - 1)).count_ones();
-        let cell = &seen[local_id(0) / 32 * DIGITS + digit as usize % DIGITS];
-        let before = if lower == 0 {
-            cell.fetch_add(peers.count_ones())
+        let cell = local_id(0) / 32 * DIGITS + digit as usize % DIGITS;
+        let (count, lanes) = (&seen[cell], &seen[WARPS * DIGITS + cell]);
+        let (own, votes) = (1 << warp::lane(), digit == warp::broadcast(digit, 0));
+        if !votes {
+            lanes.fetch_xor(own);
+        }
+        let voters = warp::ballot(votes);
+        let peers = if votes { voters } else { lanes.load() };
+        let (lower, last) = ((peers & (own - 1)).count_ones(), 31 - peers.leading_zeros());
+        let is_last = last == warp::lane() as u32;
+        let before = if is_last {
+            count.fetch_add(lower + 1)
         } else {
             0
         };
-        warp::shuffle(before, peers.trailing_zeros() as usize % 32) + lower
+        let rank = warp::shuffle(before, last as usize % 32) + lower;
+        if is_last && !votes {
+            lanes.fetch_xor(peers);
+        }
+        rank
     }
 
-    /// How many keys of earlier tiles have the item's digit.
-    fn before_tile<K: Key>(board: &[Atomic<u32>], keys: &[K], pass: Pass) -> u32 {
+    /// How many keys of earlier tiles have the item's digit. It calls `tell` with that as soon as it knows.
+    fn before_tile<K: Key>(
+        board: &[Atomic<u32>],
+        keys: &[K],
+        tile: usize,
+        pass: Pass,
+        tell: impl Fn(u32),
+    ) -> u32 {
         let (me, mut end, mut count) = (local_id(0), group_id(0), 0);
         loop {
             while end > 0 {
-                let cell = board.get((end - 1) * DIGITS + me);
-                let Some(post) = wait_for(|| Some(cell?.load()).filter(|&post| post != 0)) else {
+                let window = board.get((end - 1) * DIGITS + me..).unwrap_or(&[]);
+                if window.len() <= MARGIN {
+                    break;
+                }
+                let read = |back: usize| window[MARGIN - back * DIGITS].load();
+                let ask = || Some(from_fn(read)).filter(|posts: &[u32; AHEAD]| posts[0] != 0);
+                let Some(posts) = wait_for(ask) else {
                     break;
                 };
-                count += post % (1 << COUNT_BITS);
-                end = if post >> COUNT_BITS == OWN {
-                    end - 1
-                } else {
+                let (mut is_open, mut taken, mut kinds) = (true, 0u32, 0);
+                written_out::<AHEAD>(|back| {
+                    let post = if is_open { posts[back] } else { 0 };
+                    (count, kinds) = (count + post % (1 << COUNT_BITS), kinds | post);
+                    is_open = post >> COUNT_BITS == OWN;
+                    taken += u32::from(is_open);
+                });
+                end = if kinds >> COUNT_BITS >= UP_TO_HERE {
                     0
+                } else {
+                    end - taken as usize
                 };
+            }
+            if end == 0 {
+                tell(count);
             }
             if !group::any(end > 0) {
                 return count;
@@ -116,7 +152,7 @@ mod device {
             let latest = group::reduce(end, usize::max);
             let mut missing = Local::<u32, DIGITS>::new();
             missing.update(|missing| {
-                Stretch::<DIGITS, 1>::numbered(latest - 1, TILE, keys.len()).each(|at| {
+                Stretch::<DIGITS, 1>::numbered(latest - 1, tile, keys.len()).each(|at| {
                     if let Some(key) = keys.get(at) {
                         missing[pass.digit(key)].fetch_add(1);
                     }
@@ -128,68 +164,54 @@ mod device {
         }
     }
 
-    /// The elements that an item has once its tile is in order: every 256th.
-    struct InOrder<'a, T> {
-        x: &'a [T],
-        /// Their words, or if they have more than two, their places in the tile.
-        words: [[u32; EACH]; 2],
-    }
-
-    impl<'a, T: DeviceCopy> InOrder<'a, T> {
-        /// Each of the item's elements goes `to` a new place in the tile.
-        fn new(x: &'a [T], to: &[u32; EACH], stage: &mut Local<u32, TILE>) -> Self {
-            let mut exchange = |own: [u32; EACH]| -> [u32; EACH] {
-                stage.scatter(|stage| {
-                    for (&to, word) in to.iter().zip(own) {
-                        stage.set(to as usize % TILE, word);
-                    }
+    /// Puts a tile of `x` in order, with each of the item's elements going `to` a new place.
+    ///
+    /// What is staged is an element's words, in a row of the tile's length for each, or if it has more than two, its place.
+    fn stage_tile<T: DeviceCopy, const EACH: usize>(
+        stage: &mut Local<u32, STAGE>,
+        x: &[T],
+        to: &[u32; EACH],
+    ) {
+        let mut row = |number: usize, own: [u32; EACH]| {
+            stage.scatter(|stage| {
+                written_out::<EACH>(|k| {
+                    let place = (to[k] as usize).min(DIGITS * EACH - 1);
+                    stage.set(number * DIGITS * EACH + place, own[k]);
                 });
-                from_fn(|k| stage[DIGITS * k + local_id(0)])
-            };
-            let word = |at: usize| load(x, 0, |element| words::get(*element, at));
-            let words = match words::count::<T>() {
-                1 => [exchange(word(0)); 2],
-                2 => [exchange(word(0)), exchange(word(1))],
-                _ => [exchange(from_fn(|k| place(k) as u32)); 2],
-            };
-            Self { x, words }
+            });
+        };
+        if words::count::<T>() > 2 {
+            return row(0, from_fn(|k| place::<EACH>(k) as u32));
         }
-
-        fn get(&self, k: usize) -> T {
-            if words::count::<T>() <= 2 {
-                words::from_fn(|at| self.words[at][k])
-            } else {
-                self.x[group_id(0) * TILE + self.words[0][k] as usize]
-            }
+        row(0, load(x, |element, _| words::get(*element, 0)));
+        if words::count::<T>() == 2 {
+            row(1, load(x, |element, _| words::get(*element, 1)));
         }
     }
 
-    /// The counts keep `at` in bounds, which no proof can see.
-    fn put<T: DeviceCopy>(out: &mut Scatter<T>, at: usize, value: T) {
-        if at < out.len() {
-            out.set(at, value);
+    /// The element of `x` that is staged at this place in the tile.
+    fn staged<T: DeviceCopy, const EACH: usize>(stage: &[u32; STAGE], x: &[T], place: usize) -> T {
+        if words::count::<T>() <= 2 {
+            words::from_fn(|word| stage[word * DIGITS * EACH + place])
+        } else {
+            *x.get(group_id(0) * DIGITS * EACH + stage[place] as usize)
+                .unwrap_or(&x[0])
         }
     }
 
-    /// Visits those of the item's elements in order that are among the tile's first `len`. A whole tile has no branches.
-    fn each_within<R: Default>(len: usize, mut visit: impl FnMut(usize) -> R) -> [R; EACH] {
-        if len == TILE {
-            return from_fn(visit);
-        }
-        from_fn(|k| {
-            if DIGITS * k + local_id(0) < len {
-                visit(k)
-            } else {
-                R::default()
-            }
-        })
-    }
-
-    /// Moves one portion of the keys, whose digits have these `starts`. Those of the `next`, if there is one, follow.
+    /// Moves one portion of the keys, whose digits have these `starts`. Those of the `next`, if there is one, follow. If
+    /// the portion `IS_ALL`, positions fit 32 bits.
     ///
     /// Places past the end take the last digit. That puts them after every key of their tile, where they are dropped.
+    /// Keys are loaded twice, since holding them would take the registers of a third of the groups.
     #[kernel(group = [DIGITS])]
-    pub fn sweep<K: Key, V: DeviceCopy, const PAIRS: bool>(
+    pub fn sweep<
+        K: Key,
+        V: DeviceCopy,
+        const PAIRS: bool,
+        const EACH: usize,
+        const IS_ALL: bool,
+    >(
         out_keys: &mut Scatter<K>,
         out_values: &mut Scatter<V>,
         next: &mut Scatter<u64>,
@@ -200,16 +222,19 @@ mod device {
         pass: Pass,
         manners: Manners,
     ) {
-        let (me, warp) = (local_id(0), local_id(0) / 32);
-        let digits = load(keys, DIGITS as u32 - 1, |key| pass.digit(key) as u32);
-        let mut seen = Local::<u32, { WARPS * DIGITS }>::new();
-        let ranked = seen.update(|seen| digits.map(|digit| rank_in_warp(seen, digit) << 8 | digit));
+        let (me, warp, tile) = (local_id(0), local_id(0) / 32, DIGITS * EACH);
+        let digit_of = |key: &K, is_real| if is_real { pass.digit(key) } else { DIGITS - 1 } as u32;
+        let digits: [u32; EACH] = load(keys, digit_of);
+        let mut seen = Local::<u32, { 2 * WARPS * DIGITS }>::new();
+        let ranked: [u32; EACH] =
+            seen.update(|seen| from_fn(|k| rank_in_warp(seen, digits[k]) << 8 | digits[k]));
 
         let counts: [u32; WARPS] = from_fn(|warp| seen[warp * DIGITS + me]);
         let own = counts.iter().sum();
         let post = |kind: u32, count: u32| {
-            if manners.posts() {
-                board[index()].store(kind << COUNT_BITS | count);
+            let cell = MARGIN + index();
+            if manners.posts() && cell < board.len() {
+                board[cell].store(kind << COUNT_BITS | count);
             }
         };
         post(OWN, own);
@@ -221,45 +246,60 @@ mod device {
                 first += count;
             }
         });
-        let to =
-            ranked.map(|ranked| seen[warp * DIGITS + ranked as usize % DIGITS] + (ranked >> 8));
+        let to: [u32; EACH] =
+            from_fn(|k| seen[warp * DIGITS + ranked[k] as usize % DIGITS] + (ranked[k] >> 8));
+        let mut stage = Local::new();
+        stage_tile(&mut stage, keys, &to);
 
-        let before = before_tile(board, keys, pass);
-        post(UP_TO_HERE, before + own);
+        let before = before_tile(board, keys, tile, pass, |before| {
+            post(UP_TO_HERE, before + own)
+        });
         let first = starts[me] + u64::from(before);
-        if group_id(0) + 1 == num_groups(0) && me < next.len() {
+        if !IS_ALL && group_id(0) + 1 == num_groups(0) && me < next.len() {
             next.set(me, first + u64::from(own));
         }
         let mut shifts = Local::<u64, DIGITS>::new();
         shifts.scatter(|shifts| shifts.set(me, first.wrapping_sub(start.into())));
 
-        let left = (keys.len() - group_id(0) * TILE).min(TILE);
-        let target = |k: usize, digit: usize| {
-            shifts[digit % DIGITS].wrapping_add((DIGITS * k + me) as u64) as usize
-        };
-        let mut stage = Local::new();
-        let in_order = InOrder::new(keys, &to, &mut stage);
-        let digits = each_within(left, |k| {
-            let key = in_order.get(k);
-            put(out_keys, target(k, pass.digit(&key)), key);
-            pass.digit(&key) as u32
+        let left = (keys.len() - group_id(0) * tile).min(tile);
+        let targets: [usize; EACH] = from_fn(|k| {
+            let place = DIGITS * k + me;
+            let key = staged::<K, EACH>(&stage, keys, place);
+            let at = shifts[pass.digit(&key)].wrapping_add(place as u64);
+            let at = if IS_ALL {
+                at as u32 as usize
+            } else {
+                at as usize
+            };
+            put(out_keys, place < left, at, key);
+            at
         });
         if PAIRS {
-            let in_order = InOrder::new(values, &to, &mut stage);
-            each_within(left, |k| {
-                put(out_values, target(k, digits[k] as usize), in_order.get(k));
+            stage_tile(&mut stage, values, &to);
+            written_out::<EACH>(|k| {
+                let place = DIGITS * k + me;
+                let value = staged::<V, EACH>(&stage, values, place);
+                put(out_values, place < left, targets[k], value);
             });
+        }
+    }
+
+    /// The counts keep `at` in bounds, which no proof can see.
+    fn put<T: DeviceCopy>(out: &mut Scatter<T>, is_real: bool, at: usize, value: T) {
+        if is_real && at < out.len() {
+            out.set(at, value);
         }
     }
 }
 
 /// What all the passes of one sort need.
 pub(super) struct Sweeps {
-    /// For each pass, where each digit's keys start.
-    starts: Buffer<u64>,
-    /// The digits' counts, and then a board for each launch. Being one buffer, they take one fill.
+    /// Where each pass's digits start, as `u64`s, then their counts, and then a board for each launch. Being one buffer,
+    /// they take one fill.
     zeros: Buffer<u32>,
     used: usize,
+    /// The keys that an item takes.
+    each: usize,
 }
 
 fn portions(len: usize) -> impl Iterator<Item = Range<usize>> {
@@ -268,23 +308,35 @@ fn portions(len: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 impl Sweeps {
-    pub(super) fn new<K: Key>(on: &impl Launch, keys: View<'_, K>, flip: u32) -> Result<Self> {
+    pub(super) fn new<K: Key, V: DeviceCopy>(
+        on: &impl Launch,
+        keys: View<'_, K>,
+        flip: u32,
+    ) -> Result<Self> {
+        let has_two_words = words::count::<K>() == 2 || words::count::<V>() == 2;
+        let each = if has_two_words || keys.len() > keys_at_once() {
+            MOST_EACH / 2
+        } else {
+            MOST_EACH
+        };
         let (len, row) = (keys.len(), bytes::<K>() * DIGITS);
-        let used = row * portions(len).count();
-        let mut zeros = on.scratch(used + row * len.div_ceil(TILE))?;
+        let used = row * (2 + portions(len).count());
+        let boards = DIGITS * len.div_ceil(DIGITS * each) + MARGIN * portions(len).count();
+        let mut zeros = on.scratch(used + bytes::<K>() * boards)?;
+        let mut head = zeros.slice_mut(..used)?;
+        let (mut starts, mut counts) = head.split_at_mut(2 * row)?;
         for (number, portion) in portions(len).enumerate() {
-            let cut = Cut::new(portion.len(), Cut::tiles(portion.len(), TILE), DIGITS);
-            let mut counts = zeros.slice_mut(number * row..(number + 1) * row)?;
+            let cut = Cut::new(
+                portion.len(),
+                Cut::tiles(portion.len(), 16 * DIGITS),
+                DIGITS,
+            );
+            let mut counts = counts.slice_mut(number * row..(number + 1) * row)?;
             let args = (&mut counts, &keys.slice(portion)?, &cut.stretch, &flip);
             device::count_digits::<K>::launch(on, cut.items, args)?;
         }
-        let mut starts = on.scratch(row)?;
-        device::first_places::launch(on, row, (&mut starts, &zeros.slice(..used)?))?;
-        Ok(Self {
-            starts,
-            zeros,
-            used,
-        })
+        device::first_places::launch(on, row, (&mut starts.cast_mut()?, &counts))?;
+        Ok(Self { zeros, used, each })
     }
 
     pub(super) fn run<K: Key, V: DeviceCopy, const PAIRS: bool>(
@@ -294,28 +346,39 @@ impl Sweeps {
         (keys, values): (View<'_, K>, View<'_, V>),
         (out_keys, out_values): &mut Pairs<'_, K, V>,
     ) -> Result<()> {
-        let mut carried: Option<Buffer<u64>> = None;
+        let (is_all, mut carried) = (keys.len() <= keys_at_once(), None::<Buffer<u64>>);
         for portion in portions(keys.len()) {
+            let items = portion.len().div_ceil(DIGITS * self.each) * DIGITS;
+            let (head, mut boards) = self.zeros.split_at_mut(self.used)?;
+            self.used += MARGIN + items;
             let first = pass.byte as usize * DIGITS;
             let starts = match &carried {
                 Some(starts) => starts.slice(..)?,
-                None => self.starts.slice(first..first + DIGITS)?,
+                None => head.cast()?.slice(first..first + DIGITS)?,
             };
             let mut next = on.scratch(if portion.end < keys.len() { DIGITS } else { 0 })?;
-            let items = portion.len().div_ceil(TILE) * DIGITS;
-            self.used += items;
             let args = (
                 &mut *out_keys,
                 &mut *out_values,
                 &mut next,
-                &mut self.zeros.slice_mut(self.used - items..self.used)?,
+                &mut boards.slice_mut(..MARGIN + items)?,
                 &keys.slice(portion.clone())?,
                 &values.slice(if PAIRS { portion } else { 0..0 })?,
                 &starts,
                 &pass,
                 &manners(),
             );
-            device::sweep::<K, V, PAIRS>::launch(on, items, args)?;
+            match (self.each, is_all) {
+                (MOST_EACH, _) => {
+                    device::sweep::<K, V, PAIRS, MOST_EACH, true>::launch(on, items, args)
+                }
+                (_, true) => {
+                    device::sweep::<K, V, PAIRS, { MOST_EACH / 2 }, true>::launch(on, items, args)
+                }
+                (_, false) => {
+                    device::sweep::<K, V, PAIRS, { MOST_EACH / 2 }, false>::launch(on, items, args)
+                }
+            }?;
             carried = Some(next);
         }
         Ok(())

@@ -73,7 +73,7 @@ pub fn in_each_shape(mut test: impl FnMut(&Queue, &[usize]) -> Result<()>) -> Re
     for (shape, edges) in [
         (Shape::Serial, &[8192, 24 << 10][..]),
         (Shape::Narrow, &[128, 512, 512 * 128]),
-        (Shape::Wide, &[8, 2048, 4096, 8192, 16384]),
+        (Shape::Wide, &[8, 2048, 3072, 4096, 6144, 8192, 16384]),
     ] {
         let around = edges.iter().flat_map(|edge| [edge - 1, *edge, edge + 1]);
         let mut lengths = Vec::from_iter([0, 1, 2, 100_003].into_iter().chain(around));

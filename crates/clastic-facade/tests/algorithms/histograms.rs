@@ -51,6 +51,18 @@ fn few_bins_and_many_count_every_value_in_the_range() -> Result<()> {
 }
 
 #[test]
+fn bytes_count_only_within_the_range() -> Result<()> {
+    in_each_shape(|queue, lengths| {
+        for (&len, bins) in lengths.iter().zip([256, 7, 3000].into_iter().cycle()) {
+            let host = Vec::from_iter(noise(len).iter().map(|&it| it as i8));
+            is_exact(queue, &host, bins, i8::MIN, i8::MAX)?;
+            is_exact(queue, &host, bins, -100, 17)?;
+        }
+        Ok(())
+    })
+}
+
+#[test]
 fn the_edges_of_bins_are_exact_over_a_whole_64_bit_type() -> Result<()> {
     let queue = queue()?;
     for bins in [1, 3, 7, 10] {

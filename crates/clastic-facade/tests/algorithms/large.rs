@@ -25,6 +25,8 @@ fn positions_and_counts_go_past_32_bits() -> Result<()> {
 
     algorithms::inclusive_scan(queue, &x, &mut out, Plus)?;
     assert_eq!(end(&out)?, [2, 5, 5, 6]);
+    algorithms::reduce(queue, &x, &mut out.slice_mut(..1)?, Plus)?;
+    assert_eq!(queue.read_vec(&out.slice(..1)?)?, [6]);
     algorithms::arg_max(queue, &x, &mut one)?;
     assert_eq!(queue.read_vec(&one)?, [LEN as u64 - 3]);
     algorithms::histogram(queue, &x, &mut bins, 0..=3)?;

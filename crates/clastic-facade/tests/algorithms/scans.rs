@@ -179,12 +179,19 @@ fn a_scan_of_many_tiles_is_the_running_sum() -> Result<()> {
         *sum = sum.wrapping_add(x);
         Some(*sum)
     });
-    assert_same(&queue.read_vec(&out)?, &Vec::from_iter(sums));
+    let sums = Vec::from_iter(sums);
+    assert_same(&queue.read_vec(&out)?, &sums);
+    // So many elements also give each group of a reduction more than one tile.
+    let mut total = out.slice_mut(..1)?;
+    with_shape(Shape::Wide, || {
+        algorithms::reduce(&queue, &x.slice(1..)?, &mut total, Plus)
+    })?;
+    assert_eq!(queue.read_vec(&total)?, sums[sums.len() - 1..]);
     Ok(())
 }
 
 #[test]
-fn floats_are_scanned_in_one_order_whichever_groups_lag() -> Result<()> {
+fn floats_are_combined_in_one_order_whichever_groups_lag() -> Result<()> {
     let queue = queue()?;
     let len = if is_on(&queue, "Oclgrind") { 9 } else { 70_000 };
     let host = Vec::from_iter(noise(len).iter().map(|&it| (it as f32).sqrt()));
@@ -194,11 +201,14 @@ fn floats_are_scanned_in_one_order_whichever_groups_lag() -> Result<()> {
     );
     let mut scan = || {
         algorithms::inclusive_scan(&queue, &x, &mut out, Plus)?;
+        algorithms::reduce(&queue, &x, &mut out.slice_mut(..1)?, Plus)?;
         queue.read_vec(&out)
     };
     let first = with_shape(Shape::Wide, &mut scan)?;
     assert_same(&with_stragglers(&mut scan)?, &first);
     let exact: f64 = host.iter().copied().map(f64::from).sum();
-    assert!((f64::from(first[len - 1]) / exact - 1.0).abs() < 1e-5);
+    for total in [first[0], first[len - 1]] {
+        assert!((f64::from(total) / exact - 1.0).abs() < 1e-5);
+    }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::cmp::{Ordering, Reverse};
 use std::fmt::Debug;
 
-use clastic::algorithms::internal::with_stragglers;
+use clastic::algorithms::internal::{Shape, with_shape, with_stragglers};
 use clastic::algorithms::{self, Key};
 use clastic::prelude::*;
 
@@ -149,5 +149,26 @@ fn a_gpus_sort_moves_keys_of_two_words_with_their_values() -> Result<()> {
         let pairs = std::iter::zip(queue.read_vec(&keys)?, queue.read_vec(&values)?);
         assert_same(&Vec::from_iter(pairs), &expected);
     }
+    Ok(())
+}
+
+#[test]
+fn a_gpus_sort_moves_larger_keys_with_values_of_two_words() -> Result<()> {
+    let queue = queue()?;
+    let len = if is_on(&queue, "Oclgrind") { 3 } else { 10_001 };
+    let pair = |(at, cell): (usize, u32)| {
+        let position = [at as f32, -1.0];
+        (Particle { cell, position }, (at as u64) << 31)
+    };
+    let mut expected = Vec::from_iter(noise(len).into_iter().enumerate().map(pair));
+    let (keys, values): (Vec<_>, Vec<_>) = expected.iter().copied().unzip();
+    let mut keys = Buffer::from_slice(&queue, &keys)?;
+    let mut values = Buffer::from_slice(&queue, &values)?;
+    with_shape(Shape::Wide, || {
+        algorithms::sort_pairs(&queue, &mut keys, &mut values)
+    })?;
+    expected.sort_by_key(|it| it.0.cell % 2048);
+    let pairs = std::iter::zip(queue.read_vec(&keys)?, queue.read_vec(&values)?);
+    assert_same(&Vec::from_iter(pairs), &expected);
     Ok(())
 }
