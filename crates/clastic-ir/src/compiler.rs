@@ -1,6 +1,5 @@
 //! Chooses, for each launch, which variant of a kernel may run, and emits it.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::analysis::{bytes_across_barriers, effort};
@@ -42,8 +41,29 @@ pub enum Actual<'a> {
 pub struct Memo {
     inputs: Vec<Interval>,
     scratch: Vec<Interval>,
-    /// The inputs of each, and what held for them. The newest is first.
-    proofs: VecDeque<(Vec<Interval>, u64)>,
+    /// A ring with the inputs of each, and one with what held for them.
+    earlier: Vec<Interval>,
+    proved: [u64; REMEMBERED_PROOFS],
+    evaluations: usize,
+}
+
+impl Memo {
+    /// What holds for its `inputs`.
+    fn recall_or_evaluate(&mut self, claims: &Claims) -> u64 {
+        let len = self.inputs.len();
+        let row = |slot: usize| slot * len..(slot + 1) * len;
+        let mut filled = 0..self.evaluations.min(REMEMBERED_PROOFS);
+        if let Some(slot) = filled.find(|&slot| self.earlier[row(slot)] == self.inputs) {
+            return self.proved[slot];
+        }
+        let slot = self.evaluations % REMEMBERED_PROOFS;
+        self.evaluations += 1;
+        self.earlier
+            .resize(REMEMBERED_PROOFS * len, Interval::EMPTY);
+        self.earlier[row(slot)].copy_from_slice(&self.inputs);
+        self.proved[slot] = claims.evaluate(&self.inputs, &mut self.scratch);
+        self.proved[slot]
+    }
 }
 
 /// An optimised and analysed kernel, for one kind of device.
@@ -94,7 +114,7 @@ impl KernelCompiler {
         Self::new(kernel, Target::PLAIN)
     }
 
-    /// The variant for a launch of this size with these arguments. It allocates only until the memo is full.
+    /// The variant for a launch of this size with these arguments. It allocates only on a memo's first use.
     pub fn select<'a>(
         &self,
         memo: &mut Memo,
@@ -284,15 +304,7 @@ impl KernelCompiler {
                 }
             });
         }
-        if let Some(&(_, proved)) = memo.proofs.iter().find(|it| it.0 == memo.inputs) {
-            return proved;
-        }
-        let proved = self.claims.evaluate(&memo.inputs, &mut memo.scratch);
-        let is_full = memo.proofs.len() == REMEMBERED_PROOFS;
-        let oldest = is_full.then(|| memo.proofs.pop_back()).flatten();
-        let inputs = std::mem::replace(&mut memo.inputs, oldest.unwrap_or_default().0);
-        memo.proofs.push_front((inputs, proved));
-        proved
+        memo.recall_or_evaluate(&self.claims)
     }
 }
 

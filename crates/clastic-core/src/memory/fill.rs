@@ -59,14 +59,19 @@ pub unsafe fn enqueue_fill(
             middle =
                 range.start.next_multiple_of(WIDE_PATTERN)..range.end - range.end % WIDE_PATTERN;
         }
+        // A profile times the call that has the event, so the middle comes last.
         let parts = [
             range.start..middle.start,
-            middle.clone(),
             middle.end..range.end,
+            middle.clone(),
         ];
-        return parts.into_iter().try_for_each(|part| {
+        let mut parts = parts
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .enumerate();
+        return parts.try_for_each(|(number, part)| {
             let size = period.max(largest_unit(part.start | part.len()).min(WIDE_PATTERN));
-            let at = at.part(part.start == range.start, part.end == range.end);
+            let at = at.part(number == 0, part == middle);
             in_pieces(&at, part, |at, piece| {
                 fill(at, &wide[..size], piece.start, piece.len())
             })

@@ -207,16 +207,23 @@ fn a_loop_that_can_break_takes_more_at_once_when_it_proves_quick() -> Result<()>
             Buffer::<u32>::zeros(&f.queue, 1)?,
         );
         let mut graph = Graph::new(f.queue.context());
-        let node = graph.repeat(3200, |body| {
-            gpu::spin::launch(body, 4, (&mut y, &1))?;
+        let rounds = graph.param(1u32);
+        let node = graph.repeat(64, |body| {
+            gpu::spin::launch(body, 4, (&mut y, &rounds))?;
             body.break_if(&never)
         })?;
         let mut plan = graph.instantiate()?;
-        plan.run(&f.queue)?;
-        let launches = kit.calls().of("clEnqueueNDRangeKernel");
-        // The first holds 32, and none more than 256. All but a stalled one are well within their time.
-        assert!((13..100).contains(&launches), "{launches}");
-        assert_eq!(plan.iterations(node)?, 3200);
+        let launches = |plan: &mut Plan| {
+            kit.take_calls();
+            plan.run(&f.queue).unwrap();
+            assert_eq!(plan.iterations(node).unwrap(), 64);
+            kit.calls().of("clEnqueueNDRangeKernel")
+        };
+        assert_eq!(launches(&mut plan), 2);
+        // A busy host can make any one launch look slow.
+        assert!((0..100).any(|_| launches(&mut plan) == 1));
+        plan.set(&rounds, 2)?;
+        assert_eq!(launches(&mut plan), 2);
         Ok(())
     })
 }

@@ -39,7 +39,7 @@ pub(super) struct Resident {
     pub(super) state: Arc<Allocation>,
 }
 
-/// What no update of a plan changes.
+/// What every variant of its kernel has in common.
 struct Shape {
     body: Vec<Action>,
     /// The param that counts its iterations.
@@ -121,6 +121,7 @@ impl Resident {
 
     /// Evaluates the bounds proofs anew, and builds another kernel if they leave other checks.
     pub(super) fn prove(&mut self, structure: &Structure, resources: &mut Resources) -> Result<()> {
+        self.shape.stride.forget();
         let keys = program::prove(&self.shape, structure);
         if keys != self.program.keys {
             match Program::new(&self.shape, keys, structure, resources) {

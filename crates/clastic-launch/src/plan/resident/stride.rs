@@ -23,6 +23,11 @@ impl Stride {
         }
     }
 
+    /// Forgets what it has learnt, since the work may have changed.
+    pub(super) fn forget(&mut self) {
+        self.now = self.least;
+    }
+
     /// Follows a launch whose `iterations` took at most so long.
     pub(super) fn learn(&mut self, iterations: u32, time: Duration) {
         let fitting = u128::from(LAUNCH_TIME) * u128::from(iterations) / time.as_nanos().max(1);
