@@ -17,6 +17,7 @@ pub struct Device(Arc<Inner>);
 struct Inner {
     raw: sys::cl_device_id,
     version: OnceLock<Version>,
+    extensions: OnceLock<Vec<String>>,
     /// Only sub-devices are counted. The parent comes second, so that it is released after its part.
     part: Option<(Owned<kind::Device>, Device)>,
 }
@@ -33,6 +34,7 @@ impl Device {
         Self(Arc::new(Inner {
             raw,
             version: OnceLock::new(),
+            extensions: OnceLock::new(),
             part: None,
         }))
     }
@@ -41,6 +43,7 @@ impl Device {
         Self(Arc::new(Inner {
             raw: part.raw(),
             version: OnceLock::new(),
+            extensions: OnceLock::new(),
             part: Some((part, parent)),
         }))
     }
@@ -77,7 +80,14 @@ impl Device {
 
     /// Whether it has the extension of exactly this name.
     pub fn has_extension(&self, name: &str) -> Result<bool> {
-        Ok(self.extensions()?.iter().any(|extension| extension == name))
+        // An algorithm asks at each call, and the query takes microseconds.
+        let all = match self.0.extensions.get() {
+            Some(all) => all,
+            None => self
+                .extensions()
+                .map(|all| self.0.extensions.get_or_init(|| all))?,
+        };
+        Ok(all.iter().any(|extension| extension == name))
     }
 
     /// The driver's handle, valid as long as `self`.
