@@ -1,12 +1,14 @@
 //! Reductions.
 
-use clastic_core::{AsView, AsViewMut, DeviceCopy, Result, View, ViewMut};
+use clastic_core::{AsView, AsViewMut, Device, DeviceCopy, Result, View, ViewMut};
 use clastic_launch::Launch;
 
 use crate::lang::words;
 use crate::look_back::device::GROUP;
 use crate::shape::{Cut, Shape, manners, shaped};
 use crate::{Monoid, lengths};
+
+const GROUPS_IN_A_UNIT: usize = 5;
 
 #[clastic::kernels]
 mod device {
@@ -36,8 +38,8 @@ mod device {
     }
 
     /// The elements that an item of `total_once` loads at a time, and the posts that it gathers.
-    pub const EACH: usize = 16;
-    pub const POSTS: usize = 2;
+    pub const EACH: usize = 12;
+    pub const POSTS: usize = 3;
 
     /// Each group posts its total, and the last to finish combines them. The board's last word counts those that have.
     ///
@@ -106,7 +108,7 @@ pub fn reduce<T: DeviceCopy, L: Launch>(
     on.sequence("reduce", |on, device| {
         let shape = Shape::of::<T>(device)?;
         if shape.cut(input.len()).count > 1 && shape.posts(device)? {
-            return reduce_once(on, input, &mut result, monoid);
+            return reduce_once(on, device, input, &mut result, monoid);
         }
         reduce_on(on, shape, input, &mut result, monoid)
     })
@@ -114,11 +116,17 @@ pub fn reduce<T: DeviceCopy, L: Launch>(
 
 fn reduce_once<T: DeviceCopy, M: Monoid<T>>(
     on: &impl Launch,
+    device: &Device,
     x: View<'_, T>,
     result: &mut ViewMut<'_, T>,
     monoid: M,
 ) -> Result<()> {
-    let (tile, most_groups) = (GROUP * device::EACH, GROUP * device::POSTS);
+    // As many as run at once, so that none is left to run alone at the end.
+    let fitting = GROUPS_IN_A_UNIT * device.max_compute_units()? as usize;
+    let (tile, most_groups) = (
+        GROUP * device::EACH,
+        fitting.clamp(64, GROUP * device::POSTS),
+    );
     let cut = Cut::new(x.len(), tile * x.len().div_ceil(tile * most_groups), GROUP);
     let mut board = on.scratch(cut.count * words::count::<T>() + 1)?;
     let args = (result, &mut board, &x, &cut.stretch, &manners(), &monoid);
