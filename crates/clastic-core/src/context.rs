@@ -10,6 +10,7 @@ use std::{fmt, hash, ptr};
 use crate::device::Quirks;
 use crate::driver::{Owned, Unwrapped, kind};
 use crate::error::invalid;
+use crate::event::Queues;
 use crate::extensions::Extensions;
 use crate::memory::Pool;
 use crate::{Device, Error, Result, Version, create, function, sys};
@@ -32,6 +33,7 @@ struct Shared {
     /// The memory of the smallest device, in bytes.
     memory: u64,
     users: AtomicUsize,
+    queues: Queues,
     /// How many `UserEvent`s have not been set.
     user_events: AtomicUsize,
     /// The status of the first command that failed, or zero.
@@ -139,6 +141,7 @@ impl Context {
             extensions: Extensions::default(),
             raw,
             quirks: devices[0].quirks()?,
+            queues: Queues::default(),
             devices,
             alignment,
             memory,
@@ -198,6 +201,10 @@ impl ContextRef {
     /// What is known about the driver of its first device.
     pub fn quirks(&self) -> &Quirks {
         &self.0.quirks
+    }
+
+    pub(crate) fn queues(&self) -> &Queues {
+        &self.0.queues
     }
 
     /// A counted handle.

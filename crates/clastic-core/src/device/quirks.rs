@@ -18,6 +18,8 @@ pub struct Quirks {
     pub doubles_local_memory: bool,
     /// A fill goes astray beyond the first 2³¹ patterns of its buffer.
     pub(crate) fills_count_in_ints: bool,
+    /// It frees pinned memory only after all work, under a lock that some of that work needs.
+    pub(crate) frees_pinned_memory_under_its_lock: bool,
     /// It repeats loads across barriers, and miscompiles what follows a barrier in a branch.
     pub has_fragile_barriers: bool,
     /// Its sub-groups can be held at 32 items, and shuffle and vote in OpenCL C 1.2.
@@ -86,6 +88,8 @@ impl Device {
                 cheap_binaries: true,
                 // Patterns of 1, 2, 4 and 16 bytes end the context at 2, 4, 8 and 32 GiB, but not through a sub-buffer.
                 fills_count_in_ints: true,
+                // `clReleaseMemObject` spins, while a thread of the driver's and a write from a `Vec` wait for its lock.
+                frees_pinned_memory_under_its_lock: true,
                 // `ptxas` reports a syntax error. `program/parameterless.rs` has the details.
                 miscompiles_empty_signatures: true,
                 // `shfl.sync`, `vote.sync` and `bar.warp.sync` all run.

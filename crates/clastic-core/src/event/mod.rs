@@ -2,6 +2,7 @@
 
 mod exit;
 mod handle;
+mod lull;
 mod profile;
 mod timeline;
 mod user;
@@ -9,6 +10,7 @@ mod watch;
 mod watcher;
 
 pub use handle::Event;
+pub(crate) use lull::{Queues, release_in_a_lull};
 pub use profile::{Profile, ProfileLog, ProfiledCommand};
 pub(crate) use timeline::Timeline;
 pub use user::UserEvent;

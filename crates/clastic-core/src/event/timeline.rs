@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, MutexGuard};
 
-use super::{Event, ProfileLog, exit};
+use super::{Event, ProfileLog, exit, lull};
 use crate::context::ContextRef;
 use crate::driver::{Owned, kind};
 use crate::id::unique_id;
@@ -46,6 +46,7 @@ impl Timeline {
             kept: Mutex::new(Some(VecDeque::new())),
         });
         exit::register(&timeline);
+        lull::register(&timeline);
         timeline
     }
 
@@ -57,6 +58,10 @@ impl Timeline {
     #[inline]
     pub(crate) fn lock(&self) -> MutexGuard<'_, ProfileLog> {
         self.gate.lock()
+    }
+
+    pub(super) fn try_lock(&self) -> Option<MutexGuard<'_, ProfileLog>> {
+        self.gate.try_lock()
     }
 
     pub(crate) fn flush(&self) -> Result<()> {

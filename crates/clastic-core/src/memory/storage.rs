@@ -55,6 +55,8 @@ pub(super) struct Storage {
     pub(super) capacity: usize,
     /// The address of the handle of the device that it was made for, if it is to be pooled.
     pub(super) device: usize,
+    /// Whether the driver was asked for memory that the host can reach.
+    pub(super) is_pinned: bool,
 }
 
 impl Storage {
@@ -80,7 +82,10 @@ impl Storage {
                 ptr::null_mut()
             ))?)
         };
-        Ok(Self::new(Backing::Mem(raw), capacity))
+        Ok(Self {
+            is_pinned: flags & sys::CL_MEM_ALLOC_HOST_PTR != 0,
+            ..Self::new(Backing::Mem(raw), capacity)
+        })
     }
 
     #[inline]
