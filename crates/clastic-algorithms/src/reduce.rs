@@ -159,8 +159,7 @@ pub(crate) fn totals<T: DeviceCopy, M: Monoid<T>>(
 ) -> Result<()> {
     let cut = shape.cut(x.len());
     let args = (out, &x, &cut.stretch, &monoid);
-    shaped!(
-        shape,
+    shaped!(shape, light T,
         device::totals::<T, M, G, I>::launch(on, cut.items, args)
     )
     .map(drop)

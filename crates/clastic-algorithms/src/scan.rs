@@ -191,14 +191,12 @@ pub(crate) fn scan_on<T: DeviceCopy, M: Monoid<T>>(
     let starts = before.as_ref().map_or(x, AsView::as_view);
     let args = (out, &x, &starts, &cut.stretch, &monoid);
     if inclusive {
-        shaped!(
-            shape,
+        shaped!(shape, light T,
             device::scan::<T, M, G, I, true>::launch(on, cut.items, args)
         )
         .map(drop)
     } else {
-        shaped!(
-            shape,
+        shaped!(shape, light T,
             device::scan::<T, M, G, I, false>::launch(on, cut.items, args)
         )
         .map(drop)

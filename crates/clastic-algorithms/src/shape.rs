@@ -128,7 +128,15 @@ impl Cut {
 }
 
 /// Evaluates an expression with a shape's items as `G` and its elements for each as `I`.
+///
+/// Work that takes only a `light` step for each element says of which type. If that is small, a lone item takes many at once.
 macro_rules! shaped {
+    ($shape:expr, light $element:ty, $body:expr) => {
+        match $shape {
+            $crate::shape::Shape::Serial if size_of::<$element>() <= 8 => shaped!(1, 16, $body),
+            shape => shaped!(shape, $body),
+        }
+    };
     ($shape:expr, $body:expr) => {
         match $shape {
             $crate::shape::Shape::Serial => shaped!(1, 1, $body),

@@ -7,7 +7,6 @@
 #[clastic::kernels(export)]
 pub(crate) mod device {
     use core::array::from_fn;
-    use core::ops::Range;
 
     use clastic::lang::*;
 
@@ -39,10 +38,18 @@ pub(crate) mod device {
             }
         }
 
-        /// All of a lone item's elements. It takes them in one plain loop, since llvmpipe counts every loop's rounds.
-        fn whole(self) -> Range<usize> {
-            let first = self.number * self.stretch;
-            first..(first + self.stretch).min(self.len)
+        /// Calls `visit` with each of a lone item's elements. The loops are not nested, since llvmpipe counts all their rounds.
+        fn in_turn(self, mut visit: impl FnMut(usize)) {
+            let mut first = self.number * self.stretch;
+            let end = (first + self.stretch).min(self.len);
+            if I > 1 {
+                let runs = self.stretch / I;
+                for run in self.number * runs..(self.number * runs + runs).min(self.len / I) {
+                    written_out::<I>(|k| visit(run * I + k));
+                }
+                first = first.max(self.len / I * I);
+            }
+            (first..end).for_each(visit);
         }
 
         /// Calls `visit` with the item's first element in each tile. Those past the end are the caller's to skip.
@@ -57,7 +64,7 @@ pub(crate) mod device {
         /// Calls `visit` with each of the item's elements.
         pub fn each(self, mut visit: impl FnMut(usize)) {
             if G == 1 {
-                return self.whole().for_each(visit);
+                return self.in_turn(visit);
             }
             self.each_tile(|first| {
                 if first + I <= self.len {
@@ -72,7 +79,7 @@ pub(crate) mod device {
         /// the stretch is a multiple of so many.
         pub fn each_of<T: Copy, const N: usize>(self, x: &[T], mut visit: impl FnMut(T)) {
             if G == 1 {
-                return self.whole().for_each(|at| visit(x[at]));
+                return self.in_turn(|at| visit(x[at]));
             }
             let batches = self.stretch / (N * G * I);
             let first = self.number * batches;
@@ -111,10 +118,11 @@ pub(crate) mod device {
             op: impl Fn(T, T) -> T,
             load: impl Fn(usize) -> T,
         ) -> T {
-            if G == 1 {
-                return self.whole().map(load).fold(identity, op);
-            }
             let mut total = identity;
+            if G == 1 {
+                self.in_turn(|at| total = op(total, load(at)));
+                return total;
+            }
             self.each_tile(|first| {
                 let own = self
                     .run(first, identity, &load)
@@ -142,7 +150,7 @@ pub(crate) mod device {
         ) {
             let mut carry = start;
             if G == 1 {
-                return self.whole().for_each(|at| {
+                return self.in_turn(|at| {
                     let own = load(at);
                     visit(at, carry, own);
                     carry = op(carry, own);
