@@ -162,6 +162,16 @@ fn is_variable(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Path(path) if path.as_ident().is_some_and(|it| it.name.starts_with(char::is_lowercase)))
 }
 
+fn is_in_variable(place: &Expr) -> bool {
+    match &place.kind {
+        ExprKind::Field(inner, _)
+        | ExprKind::Index(inner, _)
+        | ExprKind::Paren(inner)
+        | ExprKind::Unary(_, inner) => is_in_variable(inner),
+        _ => is_variable(place),
+    }
+}
+
 /// Whether it has only parts that rustc can promote to a constant.
 fn is_constant(expr: &Expr) -> bool {
     let is_constructor = |callee: &Expr| matches!(&callee.kind, ExprKind::Path(path) if path.last().ident.name.starts_with(char::is_uppercase));
@@ -181,6 +191,8 @@ fn is_constant(expr: &Expr) -> bool {
         | ExprKind::Cast(inner, _)
         | ExprKind::Field(inner, _) => is_constant(inner),
         ExprKind::Array(parts) | ExprKind::Tuple(parts) => parts.iter().all(is_constant),
+        // Rust 1.88 finds a cycle in a borrow whose index is a `const` block, so only constants get those.
+        ExprKind::Index(base, _) if is_in_variable(base) => false,
         ExprKind::Binary(_, left, right) | ExprKind::Index(left, right) => {
             is_constant(left) && is_constant(right)
         }
