@@ -282,8 +282,7 @@ fn count_in<T: Sample, const BY_VALUE: bool>(
 ) -> Result<()> {
     if shape == Shape::Wide {
         let tile = device::RUNS * device::GROUP * device::EACH;
-        let stretch = tile * x.len().div_ceil(tile * MOST_GROUPS).max(1);
-        let items = Cut::new(x.len(), stretch, device::GROUP).items;
+        let Cut { stretch, items, .. } = Cut::at_most(MOST_GROUPS, x.len(), tile, device::GROUP);
         let args = (counts, &x, &stretch, &range, &scale);
         if slots <= device::BYTES {
             device::count_together::<T, BY_VALUE, 16, { 16 * device::BYTES }>::launch(

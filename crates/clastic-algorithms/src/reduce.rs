@@ -123,11 +123,8 @@ fn reduce_once<T: DeviceCopy, M: Monoid<T>>(
 ) -> Result<()> {
     // As many as run at once, so that none is left to run alone at the end.
     let fitting = GROUPS_IN_A_UNIT * device.max_compute_units()? as usize;
-    let (tile, most_groups) = (
-        GROUP * device::EACH,
-        fitting.clamp(64, GROUP * device::POSTS),
-    );
-    let cut = Cut::new(x.len(), tile * x.len().div_ceil(tile * most_groups), GROUP);
+    let most = fitting.clamp(64, GROUP * device::POSTS);
+    let cut = Cut::at_most(most, x.len(), GROUP * device::EACH, GROUP);
     let mut board = on.scratch(cut.count * words::count::<T>() + 1)?;
     let args = (result, &mut board, &x, &cut.stretch, &manners(), &monoid);
     device::total_once::<T, M>::launch(on, cut.items, args).map(drop)

@@ -116,6 +116,11 @@ impl Cut {
         }
     }
 
+    /// Into at most `most` stretches, of whole tiles.
+    pub fn at_most(most: usize, len: usize, tile: usize, group: usize) -> Self {
+        Self::new(len, tile * len.div_ceil(tile * most).max(1), group)
+    }
+
     /// A GPU's stretch, in whole tiles. A few tiles are one stretch, which saves launches.
     pub fn tiles(len: usize, tile: usize) -> usize {
         let tiles = len.div_ceil(tile).max(1);

@@ -7,6 +7,7 @@
 #[clastic::kernels(export)]
 pub(crate) mod device {
     use core::array::from_fn;
+    use core::ops::Range;
 
     use clastic::lang::*;
 
@@ -52,11 +53,16 @@ pub(crate) mod device {
             (first..end).for_each(visit);
         }
 
+        /// The numbers of its tiles, if each has `size` elements.
+        fn tiles(self, size: usize) -> Range<usize> {
+            let tiles = self.stretch / size;
+            let first = self.number * tiles;
+            first..(first + tiles).min(self.len.div_ceil(size))
+        }
+
         /// Calls `visit` with the item's first element in each tile. Those past the end are the caller's to skip.
         fn each_tile(self, mut visit: impl FnMut(usize)) {
-            let tiles = self.stretch / (G * I);
-            let first = self.number * tiles;
-            for tile in first..(first + tiles).min(self.len.div_ceil(G * I)) {
+            for tile in self.tiles(G * I) {
                 visit((tile * G + local_id(0)) * I);
             }
         }
@@ -81,9 +87,7 @@ pub(crate) mod device {
             if G == 1 {
                 return self.in_turn(|at| visit(x[at]));
             }
-            let batches = self.stretch / (N * G * I);
-            let first = self.number * batches;
-            for batch in first..(first + batches).min(self.len.div_ceil(N * G * I)) {
+            for batch in self.tiles(N * G * I) {
                 let start = |run: usize| ((batch * N + run) * G + local_id(0)) * I;
                 if start(N - 1) + I <= self.len {
                     let runs: [[T; I]; N] = from_fn(|run| from_fn(|k| x[start(run) + k]));

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::Allocation;
+use super::storage::create_sub_buffer;
 use crate::driver::{Owned, Unwrapped, kind};
 use crate::order::Enqueue;
-use crate::{Result, create, enqueue, function, sys};
+use crate::{Result, enqueue, function, sys};
 
 const LARGEST_PATTERN: usize = 128;
 /// A short pattern is repeated up to this size where the range allows it, since some drivers fill pattern by pattern.
@@ -121,16 +122,9 @@ fn sub_buffer_around(
         parent
     };
     let within = range.start % buffer.context().alignment().max(LARGEST_PATTERN);
-    let region = sys::cl_buffer_region {
-        origin: asked.get::<usize>(sys::CL_MEM_OFFSET)? + range.start - within,
-        size: within + range.len(),
-    };
-    let (kind, region) = (
-        sys::CL_BUFFER_CREATE_TYPE_REGION,
-        (&raw const region).cast(),
-    );
-    // SAFETY: a sub-buffer keeps its parent live, `region` is what `kind` calls for, and the new reference is ours.
-    let sub = unsafe { Owned::adopt(create!(clCreateSubBuffer(whole, 0, kind, region))?) };
+    let origin = asked.get::<usize>(sys::CL_MEM_OFFSET)? + range.start - within;
+    // SAFETY: the buffer is live, and a sub-buffer keeps its parent so.
+    let sub = unsafe { create_sub_buffer(whole, origin, within + range.len()) }?;
     Ok((sub, within))
 }
 

@@ -104,21 +104,8 @@ impl Storage {
             .rposition(|(place, _)| *place == (offset..offset + bytes));
         let sub = match found.and_then(|index| kept.remove(index)) {
             Some((_, sub)) => sub,
-            None => {
-                let region = sys::cl_buffer_region {
-                    origin: offset,
-                    size: bytes,
-                };
-                let (kind, region) = (
-                    sys::CL_BUFFER_CREATE_TYPE_REGION,
-                    (&raw const region).cast(),
-                );
-                // SAFETY: the buffer is live, `region` is what `kind` calls for, and the new reference is ours.
-                let raw = unsafe {
-                    Owned::adopt(create!(clCreateSubBuffer(self.raw(), 0, kind, region))?)
-                };
-                SubBuffer::new(raw)
-            }
+            // SAFETY: the buffer is live.
+            None => SubBuffer::new(unsafe { create_sub_buffer(self.raw(), offset, bytes) }?),
         };
         if kept.len() == KEPT_SUB_BUFFERS {
             kept.pop_front();
@@ -132,4 +119,20 @@ impl Storage {
         self.sub_buffers.get_mut().clear();
         self.tracked.settled().recycle();
     }
+}
+
+/// # Safety
+/// `whole` is a live buffer.
+pub(super) unsafe fn create_sub_buffer(
+    whole: sys::cl_mem,
+    origin: usize,
+    size: usize,
+) -> Result<Owned<kind::Mem>> {
+    let region = sys::cl_buffer_region { origin, size };
+    let (kind, region) = (
+        sys::CL_BUFFER_CREATE_TYPE_REGION,
+        (&raw const region).cast(),
+    );
+    // SAFETY: the caller vouches for the buffer, `region` is what `kind` calls for, and the new reference is ours.
+    Ok(unsafe { Owned::adopt(create!(clCreateSubBuffer(whole, 0, kind, region))?) })
 }

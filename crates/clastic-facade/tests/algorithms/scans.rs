@@ -201,13 +201,16 @@ fn floats_are_combined_in_one_order_whichever_groups_lag() -> Result<()> {
     );
     let mut scan = || {
         algorithms::inclusive_scan(&queue, &x, &mut out, Plus)?;
-        algorithms::reduce(&queue, &x, &mut out.slice_mut(..1)?, Plus)?;
-        queue.read_vec(&out)
+        let mut totals = queue.read_vec(&out)?;
+        let mut total = out.slice_mut(..1)?;
+        algorithms::reduce(&queue, &x, &mut total, Plus)?;
+        totals.push(queue.read_one(&total)?);
+        Result::<_>::Ok(totals)
     };
     let first = with_shape(Shape::Wide, &mut scan)?;
     assert_same(&with_stragglers(&mut scan)?, &first);
     let exact: f64 = host.iter().copied().map(f64::from).sum();
-    for total in [first[0], first[len - 1]] {
+    for total in [first[len - 1], first[len]] {
         assert!((f64::from(total) / exact - 1.0).abs() < 1e-5);
     }
     Ok(())
