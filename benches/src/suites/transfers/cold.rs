@@ -1,5 +1,6 @@
 //! The first transfer of a new context, with whatever it has to set up.
 
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -11,26 +12,28 @@ use super::library::Library;
 use super::raw_calls::Raw;
 use crate::case::{Case, Contender, Harness, Unit};
 
-struct First<F> {
+struct First<'a, F> {
     open: F,
     direction: Direction,
-    host: Vec<u32>,
+    /// Both contenders use it, since a transfer's speed depends on where the pages lie.
+    host: &'a RefCell<Vec<u32>>,
 }
 
-impl<L: Library, F: Fn() -> Result<L>> Contender for First<F> {
+impl<L: Library, F: Fn() -> Result<L>> Contender for First<'_, F> {
     fn run(&mut self) -> Result<()> {
         self.time().map(drop)
     }
 
     fn time(&mut self) -> Result<Duration> {
-        let (library, len) = ((self.open)()?, self.host.len());
+        let host = &mut self.host.borrow_mut()[..];
+        let (library, len) = ((self.open)()?, host.len());
         let mut memory = library.allocate(len)?;
         let on_host = match self.direction {
             Direction::Write => 0,
             Direction::Read => 1,
         };
         (on_host..)
-            .zip(&mut self.host)
+            .zip(&mut *host)
             .for_each(|(number, value)| *value = number);
         // This also makes the driver allocate the buffer.
         memory.count(len, 1 - on_host)?;
@@ -38,25 +41,26 @@ impl<L: Library, F: Fn() -> Result<L>> Contender for First<F> {
 
         let start = Instant::now();
         match self.direction {
-            Direction::Write => memory.write(&self.host),
-            Direction::Read => memory.read(&mut self.host),
+            Direction::Write => memory.write(host),
+            Direction::Read => memory.read(host),
         }?;
         let time = start.elapsed();
         if let Direction::Write = self.direction {
-            memory.read(&mut self.host)?;
+            memory.read(host)?;
         }
         Ok(time)
     }
 
     fn verify(&mut self) -> Result<()> {
-        require_counting(&self.host, 0)
+        self.run()?;
+        require_counting(&self.host.borrow(), 0)
     }
 }
 
 pub(super) fn run(device: &Device, harness: &mut dyn Harness) -> Result<()> {
     for direction in Direction::BOTH {
         for bytes in [4 << 20, 256 << 20] {
-            let host = || vec![0; bytes / size_of::<u32>()];
+            let host = &RefCell::new(vec![0; bytes / size_of::<u32>()]);
             let mut case = Case::new(
                 format!("{}, first in its context", direction.row(bytes)),
                 Unit::Operations(1),
@@ -66,7 +70,7 @@ pub(super) fn run(device: &Device, harness: &mut dyn Harness) -> Result<()> {
                 First {
                     open: || Clastic::new(device),
                     direction,
-                    host: host(),
+                    host,
                 },
             );
             case.push(
@@ -74,7 +78,7 @@ pub(super) fn run(device: &Device, harness: &mut dyn Harness) -> Result<()> {
                 First {
                     open: || Raw::new(device),
                     direction,
-                    host: host(),
+                    host,
                 },
             );
             harness.measure(case)?;
