@@ -6,14 +6,18 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt::Display;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use clastic_core::internal::invalid;
-use clastic_core::{Queue, Result, Transfer};
+use clastic_core::{DeviceType, Queue, Result, Transfer};
 use mpi::ffi;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{AsRaw, Communicator};
 
 use crate::pieces::{self, Bytes, DEPTH, HEADER, Piece, Pieces, Request};
+
+/// A small message is over sooner than this, and yielding the core meanwhile would delay it.
+const BRIEF: Duration = Duration::from_micros(100);
 
 pub(crate) struct Engine {
     pub world: SimpleCommunicator,
@@ -23,6 +27,8 @@ pub(crate) struct Engine {
     /// The outcomes that nobody has asked for yet.
     ended: HashMap<u64, Result<()>>,
     started: u64,
+    /// How long a wait keeps its core. A CPU's driver needs that at once.
+    spins_for: Duration,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,6 +67,10 @@ impl Engine {
             active: Vec::new(),
             ended: HashMap::new(),
             started: 0,
+            spins_for: match queue.device().device_type()?.contains(DeviceType::CPU) {
+                true => Duration::ZERO,
+                false => BRIEF,
+            },
         })
     }
 
@@ -92,11 +102,12 @@ impl Engine {
 
     /// Moves the messages until `poll` gives something.
     pub fn until<R>(&mut self, mut poll: impl FnMut(&mut Self) -> Result<Option<R>>) -> R {
+        let start = Instant::now();
         loop {
             self.advance();
             match poll(self) {
                 Ok(Some(result)) => return result,
-                // A CPU's driver needs the core.
+                Ok(None) if start.elapsed() < self.spins_for => {}
                 Ok(None) => thread::yield_now(),
                 Err(error) => abort(&self.world, error),
             }
@@ -143,15 +154,8 @@ impl Message {
                 .push_back(pieces.read(&self.bytes, self.begun)?);
             self.begun += 1;
         }
-        while self
-            .reading
-            .front()
-            .map(Transfer::is_complete)
-            .transpose()?
-            == Some(true)
-            && let Some(read) = self.reading.pop_front()
-        {
-            let (mut piece, total) = (read.wait()?, self.bytes.len());
+        while let Some(mut piece) = pieces::first_if_complete(&mut self.reading)? {
+            let total = self.bytes.len();
             piece[..8].copy_from_slice(&(total as u64).to_le_bytes());
             let len = HEADER + pieces::piece_len(total, self.done + self.requests.len());
             let Channel { peer, tag, .. } = self.channel;

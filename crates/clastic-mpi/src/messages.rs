@@ -72,7 +72,8 @@ impl Ranks {
         tag: u32,
     ) -> Result<()> {
         let incoming = self.check(room, false, from, user_tag(tag)?)?;
-        self.complete([incoming, self.check(data, true, to, user_tag(tag)?)?])
+        // The device reads the data while the receive is posted.
+        self.complete([self.check(data, true, to, user_tag(tag)?)?, incoming])
     }
 
     /// Starts to [`send`](Self::send) a buffer, which the result gives back.

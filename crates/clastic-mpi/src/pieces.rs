@@ -54,6 +54,16 @@ pub(crate) fn piece_len(bytes: usize, number: usize) -> usize {
     (bytes - number * PIECE).min(PIECE)
 }
 
+/// Removes the first transfer if it is over, and gives its piece.
+pub(crate) fn first_if_complete(
+    transfers: &mut VecDeque<Transfer<Piece>>,
+) -> Result<Option<Piece>> {
+    let piece = transfers
+        .front_mut()
+        .map_or(Ok(None), Transfer::take_if_complete)?;
+    Ok(piece.inspect(|_| drop(transfers.pop_front())))
+}
+
 /// A rank's pieces, and the queues that fill and empty them.
 pub(crate) struct Pieces {
     /// A read may wait for a kernel, which must not hold up the writes.
@@ -80,14 +90,17 @@ impl Pieces {
     }
 
     pub fn take(&mut self) -> Result<Piece> {
-        let is_backed_up = self.landing.len() >= 2 * DEPTH;
-        if let Some(oldest) = self.landing.front()
-            && (is_backed_up || oldest.is_complete()?)
-        {
-            self.spares
-                .extend(self.landing.pop_front().map(Transfer::wait).transpose()?);
+        if let Some(spare) = self.spares.pop() {
+            return Ok(spare);
         }
-        (self.spares.pop()).map_or_else(|| Pinned::zeros(&self.reads, HEADER + PIECE), Ok)
+        if let Some(landed) = first_if_complete(&mut self.landing)? {
+            return Ok(landed);
+        }
+        let is_backed_up = self.landing.len() >= 2 * DEPTH;
+        match is_backed_up.then(|| self.landing.pop_front()).flatten() {
+            Some(oldest) => oldest.wait(),
+            None => Pinned::zeros(&self.reads, HEADER + PIECE),
+        }
     }
 
     pub fn put(&mut self, piece: Piece) {

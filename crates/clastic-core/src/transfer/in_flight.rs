@@ -122,6 +122,16 @@ impl<H: HostMemory> Transfer<H> {
         self.event.is_complete()
     }
 
+    /// The host memory if the transfer has finished, for one query of the driver. It is given only once.
+    #[doc(hidden)]
+    pub fn take_if_complete(&mut self) -> Result<Option<H>> {
+        if !self.event.is_complete()? {
+            return Ok(None);
+        }
+        self.event.report_faults()?;
+        Ok(Some(self.take_host()))
+    }
+
     /// The transfer's event.
     pub fn event(&self) -> &Event {
         &self.event
