@@ -10,7 +10,7 @@ use std::{fmt, hash, ptr};
 use crate::device::Quirks;
 use crate::driver::{Owned, Unwrapped, kind};
 use crate::error::invalid;
-use crate::event::Queues;
+use crate::event::Lulls;
 use crate::extensions::Extensions;
 use crate::memory::Pool;
 use crate::{Device, Error, Result, Version, create, function, sys};
@@ -33,7 +33,7 @@ struct Shared {
     /// The memory of the smallest device, in bytes.
     memory: u64,
     users: AtomicUsize,
-    queues: Queues,
+    lulls: Lulls,
     /// How many `UserEvent`s have not been set.
     user_events: AtomicUsize,
     /// The status of the first command that failed, or zero.
@@ -141,7 +141,7 @@ impl Context {
             extensions: Extensions::default(),
             raw,
             quirks: devices[0].quirks()?,
-            queues: Queues::default(),
+            lulls: Lulls::default(),
             devices,
             alignment,
             memory,
@@ -203,8 +203,8 @@ impl ContextRef {
         &self.0.quirks
     }
 
-    pub(crate) fn queues(&self) -> &Queues {
-        &self.0.queues
+    pub(crate) fn lulls(&self) -> &Lulls {
+        &self.0.lulls
     }
 
     /// A counted handle.

@@ -10,7 +10,7 @@ mod watch;
 mod watcher;
 
 pub use handle::Event;
-pub(crate) use lull::{Queues, release_in_a_lull};
+pub(crate) use lull::{LastReference, Lulls};
 pub use profile::{Profile, ProfileLog, ProfiledCommand};
 pub(crate) use timeline::Timeline;
 pub use user::UserEvent;

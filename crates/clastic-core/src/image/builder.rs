@@ -8,7 +8,7 @@ use super::{AsImageView, Image, ImageAccess, ImageFormat, ImageShape};
 use crate::driver::{Owned, kind};
 use crate::error::{invalid, is_out_of_memory, unsupported};
 use crate::info::get;
-use crate::memory::{Allocation, Backing, Reserve, SubBuffer};
+use crate::memory::{Allocation, Backing, Reserve};
 use crate::{
     Buffer, Context, Device, DeviceCopy, MemObjectType, Queue, Result, Uint4, create, sys,
 };
@@ -96,7 +96,7 @@ impl ImageBuilder {
         if self.shape.kind() == MemObjectType::IMAGE2D {
             check_pitch(device, self.shape.size()[0])?;
         }
-        let over_buffer = Some(SubBuffer::new(self.create(&context, allocation.raw())?));
+        let over_buffer = Some(allocation.child(self.create(&context, allocation.raw())?));
         self.finish(
             ImageMemory {
                 over_buffer,

@@ -141,13 +141,12 @@ impl Image {
         let (over_buffer, backing) = if kind == MemObjectType::IMAGE1D_BUFFER {
             let buffer = image.get(sys::CL_IMAGE_BUFFER)?;
             // SAFETY: the image keeps its buffer alive.
-            (Some(SubBuffer::new(owned)), unsafe {
-                Owned::retain(buffer)
-            }?)
+            (Some(owned), unsafe { Owned::retain(buffer) }?)
         } else {
             (None, owned)
         };
         let allocation = Allocation::adopt(context.shared(), Backing::Mem(backing), bytes);
+        let over_buffer = over_buffer.map(|image| allocation.child(image));
         Ok(Self {
             memory: ImageMemory {
                 over_buffer,

@@ -7,12 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, MutexGuard};
 use std::{fmt, mem, ptr};
 
-use super::storage::{Backing, Storage};
+use super::storage::{Backing, Storage, SubBuffer};
 use super::{Reserve, enqueue_fill};
 use crate::context::ContextRef;
-use crate::driver::Unwrapped;
+use crate::driver::{Owned, Unwrapped, kind};
 use crate::error::{foreign_context, invalid, is_out_of_memory};
-use crate::event::release_in_a_lull;
 use crate::lock::Mutex;
 use crate::order::{Command, Enqueue, Memory, Mode, Record, Stream, Touch, Tracked};
 use crate::{Error, Result, enqueue, sys};
@@ -127,6 +126,11 @@ impl Allocation {
             false,
             Some(stand_in),
         ))
+    }
+
+    /// Takes over an object that was made over this memory.
+    pub(crate) fn child(&self, raw: Owned<kind::Mem>) -> Arc<SubBuffer> {
+        self.storage.child(raw)
     }
 
     /// Has the first command that would see the buffer's present contents fill it with zeros.
@@ -337,9 +341,7 @@ impl Memory for Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if self.storage.is_pinned && self.context.quirks().frees_pinned_memory_under_its_lock {
-            release_in_a_lull(&self.context, mem::take(&mut self.storage));
-        } else if self.storage.tracked.record.get_mut().is_mapped() {
+        if self.storage.tracked.record.get_mut().is_mapped() {
             // A guard was forgotten. Memory that the driver holds as mapped serves nobody else.
         } else if matches!(self.storage.backing, Backing::Svm(_)) {
             let _ = self.free_svm();

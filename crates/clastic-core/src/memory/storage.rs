@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use crate::context::ContextRef;
 use crate::driver::{Owned, kind};
+use crate::event::LastReference;
 use crate::id::unique_id;
 use crate::lock::Mutex;
 use crate::order::Tracked;
@@ -35,15 +36,7 @@ pub struct SubBuffer {
     pub id: u64,
     /// The object.
     pub raw: Owned<kind::Mem>,
-}
-
-impl SubBuffer {
-    pub(crate) fn new(raw: Owned<kind::Mem>) -> Arc<Self> {
-        Arc::new(Self {
-            id: unique_id(),
-            raw,
-        })
-    }
+    _parent: Option<Arc<LastReference>>,
 }
 
 #[derive(Debug, Default)]
@@ -55,8 +48,8 @@ pub(super) struct Storage {
     pub(super) capacity: usize,
     /// The address of the handle of the device that it was made for, if it is to be pooled.
     pub(super) device: usize,
-    /// Whether the driver was asked for memory that the host can reach.
-    pub(super) is_pinned: bool,
+    /// For pinned memory that has to be released in a lull. It comes after `backing`.
+    pub(super) last: Option<Arc<LastReference>>,
 }
 
 impl Storage {
@@ -82,8 +75,12 @@ impl Storage {
                 ptr::null_mut()
             ))?)
         };
+        let needs_lull = flags & sys::CL_MEM_ALLOC_HOST_PTR != 0
+            && context.quirks().frees_pinned_memory_under_its_lock;
+        // SAFETY: the buffer is live.
+        let last = needs_lull.then(|| unsafe { Owned::retain(raw.raw()) });
         Ok(Self {
-            is_pinned: flags & sys::CL_MEM_ALLOC_HOST_PTR != 0,
+            last: last.transpose()?.map(|it| LastReference::new(context, it)),
             ..Self::new(Backing::Mem(raw), capacity)
         })
     }
@@ -97,6 +94,14 @@ impl Storage {
         }
     }
 
+    pub(super) fn child(&self, raw: Owned<kind::Mem>) -> Arc<SubBuffer> {
+        Arc::new(SubBuffer {
+            id: unique_id(),
+            raw,
+            _parent: self.last.clone(),
+        })
+    }
+
     pub(super) fn sub_buffer(&self, offset: usize, bytes: usize) -> Result<Arc<SubBuffer>> {
         let mut kept = self.sub_buffers.lock();
         let found = kept
@@ -105,7 +110,7 @@ impl Storage {
         let sub = match found.and_then(|index| kept.remove(index)) {
             Some((_, sub)) => sub,
             // SAFETY: the buffer is live.
-            None => SubBuffer::new(unsafe { create_sub_buffer(self.raw(), offset, bytes) }?),
+            None => self.child(unsafe { create_sub_buffer(self.raw(), offset, bytes) }?),
         };
         if kept.len() == KEPT_SUB_BUFFERS {
             kept.pop_front();

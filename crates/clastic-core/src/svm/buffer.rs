@@ -84,7 +84,7 @@ impl<T: DeviceCopy> SvmBuffer<T> {
                     start
                 ))?)
             };
-            object = Some(SubBuffer::new(raw));
+            object = Some(allocation.child(raw));
         }
         Ok(Self {
             object,

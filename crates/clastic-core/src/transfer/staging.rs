@@ -84,6 +84,8 @@ impl Staging {
     }
 
     /// Unpins what is not in use, and returns how many bytes that was.
+    ///
+    /// On NVIDIA they are freed once the context's queues are idle.
     pub fn trim(&self) -> usize {
         let trim = |kind: Kind| {
             let free = mem::take(&mut self.0.0.lock().shelves[kind as usize].free);

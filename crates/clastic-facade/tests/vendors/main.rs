@@ -2,6 +2,8 @@
 
 mod amd;
 mod intel;
+#[cfg(feature = "kernels")]
+mod lulls;
 mod nvidia;
 mod others;
 

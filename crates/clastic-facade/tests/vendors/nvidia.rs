@@ -1,11 +1,7 @@
 //! NVIDIA's driver.
 
-use std::thread;
-use std::time::Duration;
-
-use clastic::UserEvent;
 use clastic::prelude::*;
-use clastic_testkit::{Kind, isolated};
+use clastic_testkit::isolated;
 
 use crate::queue_on;
 
@@ -44,40 +40,6 @@ fn a_fill_beyond_two_gibi_patterns_goes_through_a_sub_buffer() -> Result<()> {
         queue.fill(&mut end.slice_mut(4000..4009)?.cast_mut()?, [5u8, 6, 7])?;
         expected[4000..4009].copy_from_slice(&[5, 6, 7].repeat(3));
         assert_eq!(queue.read_vec(&end)?, expected);
-        Ok(())
-    })
-}
-
-#[test]
-fn pinned_memory_is_released_only_once_every_queue_is_idle() -> Result<()> {
-    isolated(|kit| {
-        let queue = queue_on(kit, "NVIDIA CUDA")?;
-        if queue.device().name()?.contains("Oclgrind") {
-            println!("skipped: Oclgrind cannot stall a queue");
-            return Ok(());
-        }
-        let other = Queue::new(queue.context())?;
-        let mut x = Buffer::<u32>::zeros(&other, 1 << 16)?;
-        let pinned = (
-            Pinned::<u32>::zeros(&queue, 64)?,
-            Buffer::<u32>::host_visible(&queue, 64)?,
-        );
-        let gate = UserEvent::new(queue.context())?;
-        other.wait_for(gate.event())?;
-        let upload = other.write_async(&mut x, vec![7; 1 << 16])?;
-
-        let live = kit.live(Kind::Memory);
-        drop(pinned);
-        assert_eq!(kit.live(Kind::Memory), live);
-        // The queues are not held up meanwhile.
-        queue.finish()?;
-        gate.complete()?;
-        upload.wait()?;
-        let are_released = |_| {
-            thread::sleep(Duration::from_millis(10));
-            kit.live(Kind::Memory) == live - 2
-        };
-        assert!((0..2000).any(are_released));
         Ok(())
     })
 }
