@@ -22,7 +22,10 @@ fn folder() -> PathBuf {
 pub fn check() -> Result<()> {
     let mut elsewhere = cargo::command("check");
     toolchain::for_targets(&mut elsewhere, &CHECKED_ONLY)?;
-    let mut commands = [toolchain::oldest_check()?, elsewhere];
+    // What the macro writes has to suit that Rust too.
+    let mut oldest = toolchain::oldest_check()?;
+    oldest.args(["--lib", "--test", "kernels", "--test", "contract"]);
+    let mut commands = [oldest, elsewhere];
     let everything = ["--package", "clastic-facade", "--features", "half,tracing"];
     commands
         .iter_mut()

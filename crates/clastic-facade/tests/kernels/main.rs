@@ -25,6 +25,7 @@ mod messages;
 mod on_host;
 mod options;
 mod order;
+mod promotion;
 mod remainders;
 mod reports;
 mod sequences;

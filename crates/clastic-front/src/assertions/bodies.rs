@@ -22,6 +22,8 @@ struct Inferred {
     is_literal: bool,
     /// Whether it is part of a constant that may be borrowed for ever, as the result of a call may not.
     is_promoted: bool,
+    /// Whether rustc may need its value to decide on that.
+    is_evaluated: bool,
 }
 
 /// What checking learnt about one body.
@@ -49,6 +51,7 @@ impl Notes {
                 ty,
                 is_literal: true,
                 is_promoted: false,
+                is_evaluated: false,
             });
         }
     }
@@ -73,17 +76,25 @@ impl Notes {
         {}
     }
 
+    fn latest_within(&mut self, span: Span) -> impl Iterator<Item = &mut Inferred> {
+        let latest = self.inferred.iter_mut().rev();
+        latest
+            .skip_while(move |it| it.span.lo >= span.hi)
+            .take_while(move |it| span.contains(it.span.lo))
+    }
+
     /// What has just been checked may be borrowed.
     pub fn borrowed(&mut self, value: &Expr) {
         if is_constant(value) {
-            let within = self
-                .inferred
-                .iter_mut()
-                .rev()
-                .skip_while(|it| it.span.lo >= value.span.hi)
-                .take_while(|it| value.span.contains(it.span.lo));
-            within.for_each(|it| it.is_promoted = it.is_literal);
+            self.latest_within(value.span)
+                .for_each(|it| it.is_promoted = it.is_literal);
         }
+    }
+
+    /// What has just been checked is an index or a division, which is promoted only if it cannot panic.
+    pub fn may_panic(&mut self, span: Span) {
+        self.latest_within(span)
+            .for_each(|it| it.is_evaluated |= !it.is_promoted);
     }
 
     /// What has just been checked may be borrowed without a `&`.
@@ -110,6 +121,7 @@ impl Notes {
             ty,
             is_literal: false,
             is_promoted: false,
+            is_evaluated: false,
         });
         self.passed_over.push((name, scope, passed_over));
     }
@@ -162,16 +174,6 @@ fn is_variable(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Path(path) if path.as_ident().is_some_and(|it| it.name.starts_with(char::is_lowercase)))
 }
 
-fn is_in_variable(place: &Expr) -> bool {
-    match &place.kind {
-        ExprKind::Field(inner, _)
-        | ExprKind::Index(inner, _)
-        | ExprKind::Paren(inner)
-        | ExprKind::Unary(_, inner) => is_in_variable(inner),
-        _ => is_variable(place),
-    }
-}
-
 /// Whether it has only parts that rustc can promote to a constant.
 fn is_constant(expr: &Expr) -> bool {
     let is_constructor = |callee: &Expr| matches!(&callee.kind, ExprKind::Path(path) if path.last().ident.name.starts_with(char::is_uppercase));
@@ -191,8 +193,6 @@ fn is_constant(expr: &Expr) -> bool {
         | ExprKind::Cast(inner, _)
         | ExprKind::Field(inner, _) => is_constant(inner),
         ExprKind::Array(parts) | ExprKind::Tuple(parts) => parts.iter().all(is_constant),
-        // Rust 1.88 finds a cycle in a borrow whose index is a `const` block, so only constants get those.
-        ExprKind::Index(base, _) if is_in_variable(base) => false,
         ExprKind::Binary(_, left, right) | ExprKind::Index(left, right) => {
             is_constant(left) && is_constant(right)
         }
@@ -249,7 +249,12 @@ impl Program {
                 });
             }
         };
-        for inferred in &notes.inferred {
+        // Rust 1.88 finds a cycle if it needs the value of a `const` block in order to promote something.
+        for inferred in notes
+            .inferred
+            .iter()
+            .filter(|it| !(it.is_promoted && it.is_evaluated))
+        {
             if let Some(scalar) = body.known(inferred.ty).as_scalar() {
                 // A literal that may be an `i32` or an `f64` is one. Leaving it open would make rustc's time quadratic.
                 let (ty, is_fallback) = (

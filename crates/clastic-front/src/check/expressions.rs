@@ -189,7 +189,9 @@ impl Checker<'_> {
     }
 
     fn index(&mut self, base: &syntax::Expr, index: &syntax::Expr, span: Span) -> Result<Expr> {
-        let (base, index) = (self.place_operand(base)?, self.expr(index, None)?);
+        let (base, position) = (self.place_operand(base)?, index.span);
+        let index = self.expr(index, None)?;
+        self.notes.may_panic(position);
         self.supply_as_slice(&base);
         let key = self.settled(index.ty);
         let is_position = key == Ty::usize()

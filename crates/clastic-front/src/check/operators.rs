@@ -68,7 +68,11 @@ impl Checker<'_> {
                     Some(amount) => Ok(amount),
                     None => this.expr(right, expected),
                 };
-                self.operation(symbol.name, left, right, span)
+                let checked = self.operation(symbol.name, left, right, span)?;
+                if matches!(symbol.name, "/" | "%") {
+                    self.notes.may_panic(span);
+                }
+                Ok(checked)
             }
         }
     }
