@@ -25,7 +25,7 @@ mod gpu {
     }
 
     #[kernel]
-    pub fn borrows(out: &mut [u32; 5], x: &u32) {
+    pub fn borrows(out: &mut [u32; 6], x: &u32) {
         let (value, pair) = (*x, [*x, 3]);
         out[0] = *lasting(value);
         out[1] = x.max(&TABLE[1]) + x.min(&pair[1]) + x.max(&(value % 4));
@@ -35,6 +35,7 @@ mod gpu {
         };
         out[3] = TABLE[..value as usize % 3].iter().sum();
         out[4] = (value as i32).cmp(&(-7 / -1)) as u32;
+        out[5] = (value as f32).total_cmp(&(9.0 / 2.0)) as u32;
     }
 }
 

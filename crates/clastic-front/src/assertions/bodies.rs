@@ -249,13 +249,11 @@ impl Program {
                 });
             }
         };
-        // Rust 1.88 finds a cycle if it needs the value of a `const` block in order to promote something.
-        for inferred in notes
-            .inferred
-            .iter()
-            .filter(|it| !(it.is_promoted && it.is_evaluated))
-        {
-            if let Some(scalar) = body.known(inferred.ty).as_scalar() {
+        for inferred in &notes.inferred {
+            // Rust 1.88 finds a cycle if it needs the integer in a `const` block in order to promote something.
+            let is_needed = inferred.is_promoted && inferred.is_evaluated;
+            let scalar = body.known(inferred.ty).as_scalar();
+            if let Some(scalar) = scalar.filter(|it| !is_needed || it.ir.is_float()) {
                 // A literal that may be an `i32` or an `f64` is one. Leaving it open would make rustc's time quadratic.
                 let (ty, is_fallback) = (
                     format!("::core::primitive::{scalar}"),
