@@ -16,7 +16,11 @@ use mpi::traits::{AsRaw, Equivalence};
 use crate::Ranks;
 use crate::engine::Engine;
 use crate::messages::OWN_TAG;
+use crate::operation::{self, name_of};
 use crate::pieces::{self, Bytes, DEPTH, HEADER, Piece, Request};
+
+/// How many ranks' parts the root of a `gather` receives at once. Each takes pinned memory.
+const GATHERED_AT_ONCE: usize = 8;
 
 impl Engine {
     /// Makes one collective call on a piece, and moves other messages while it waits.
@@ -51,7 +55,11 @@ impl Engine {
             self.until(|engine| engine.pieces.take().map(Some)),
         );
         let from = own[HEADER..][..len * size_of::<T>()].as_ptr().cast();
-        let (ty, operation) = (T::equivalent_datatype().as_raw(), operation.as_raw());
+        let substitute = operation::substitute(operation, size_of::<T>());
+        let operation = substitute
+            .as_ref()
+            .map_or(operation.as_raw(), AsRaw::as_raw);
+        let ty = T::equivalent_datatype().as_raw();
         // SAFETY: both pieces have so many elements, and `own` is not freed before the call is over.
         let result = unsafe {
             self.together(room, |to, world, request| {
@@ -72,14 +80,16 @@ impl Engine {
         let (count, mut reading) = (pieces::count(bytes.len()), VecDeque::new());
         for number in 0..count {
             let piece = self.until(|engine| {
+                if writes && engine.pieces.is_backed_up()? {
+                    return Ok(None);
+                }
                 if !reads {
                     return engine.pieces.take().map(Some);
                 }
                 for ahead in number + reading.len()..count.min(number + DEPTH) {
                     reading.push_back(engine.pieces.read(&bytes, ahead)?);
                 }
-                let arrived = reading[0].is_complete()?.then(|| reading.pop_front());
-                arrived.flatten().map(|read| read.wait()).transpose()
+                pieces::first_if_complete(&mut reading)
             });
             let piece = step(self, piece, pieces::piece_len(bytes.len(), number));
             if !writes {
@@ -89,16 +99,6 @@ impl Engine {
             }
         }
     }
-}
-
-/// An operation's handle differs from rank to rank.
-fn name_of(operation: SystemOperation) -> &'static str {
-    macro_rules! named {
-        ($($name:ident)*) => { [$((stringify!($name), SystemOperation::$name())),*] };
-    }
-    let all = named!(max min sum product logical_and bitwise_and logical_or bitwise_or logical_xor bitwise_xor);
-    let found = all.iter().find(|it| it.1.as_raw() == operation.as_raw());
-    found.map_or("an operation", |it| it.0)
 }
 
 impl Ranks {
@@ -141,9 +141,11 @@ impl Ranks {
 
     /// Gives every rank's `data` the contents of that of `root`. All ranks must call it.
     pub fn broadcast(&self, data: &mut impl AsViewMut, root: usize) -> Result<()> {
-        let own = self.peer(root).and_then(|_| Bytes::of(data, self.queue()));
-        let bytes = self.agree(("broadcast", ""), own, data.as_view().untyped().len(), root)?;
         let is_root = self.rank() == root;
+        let own = self
+            .peer(root)
+            .and_then(|_| Bytes::of(data, self.queue(), !is_root));
+        let bytes = self.agree(("broadcast", ""), own, data.as_view().untyped().len(), root)?;
         (self.engine.borrow_mut()).pipeline(bytes, [is_root, !is_root], |engine, piece, len| {
             // SAFETY: the piece has so many bytes.
             unsafe {
@@ -163,12 +165,15 @@ impl Ranks {
     }
 
     /// Combines the ranks' `data` element by element, and gives each the result. All ranks must call it alike.
+    ///
+    /// Integers wrap. For floats, MPI chooses the order of a sum, and whether `min` and `max` keep a NaN.
     pub fn all_reduce<T: DeviceCopy + Equivalence<Out = SystemDatatype>>(
         &self,
         data: &mut impl AsViewMut<Element = T>,
         operation: SystemOperation,
     ) -> Result<()> {
-        let own = Bytes::of(data, self.queue());
+        let own =
+            operation::check::<T>(operation).and_then(|()| Bytes::of(data, self.queue(), true));
         let details = format!(" with `{}` of `{}`", name_of(operation), type_name::<T>());
         let bytes = self.agree(
             ("all_reduce", &details),
@@ -209,12 +214,16 @@ impl Ranks {
                     OWN_TAG,
                 )
             };
-            (0..senders)
-                .map(part)
-                .chain([self.check(data, true, root, OWN_TAG)])
-                .collect::<Result<Vec<_>>>()
+            let parts = (0..senders).map(part).collect::<Result<Vec<_>>>()?;
+            Ok((self.check(data, true, root, OWN_TAG)?, parts.into_iter()))
         };
-        self.complete(self.agree(("gather", ""), messages(), len * size_of::<T>(), root)?)
+        let (own, mut parts) =
+            self.agree(("gather", ""), messages(), len * size_of::<T>(), root)?;
+        let own = self.start(own);
+        while parts.len() > 0 {
+            self.complete(parts.by_ref().take(GATHERED_AT_ONCE))?;
+        }
+        own.wait()
     }
 }
 
@@ -223,7 +232,8 @@ impl Drop for Ranks {
     fn drop(&mut self) {
         // Other ranks may never come, and would hold up the panic.
         if !std::thread::panicking() {
-            let _ = self.agree(("drop", ""), Ok(()), 0, 0);
+            // A rank that is still in a collective gets an error from each, until it too is here.
+            while self.agree(("drop", ""), Ok(()), 0, 0).is_err() {}
         }
     }
 }

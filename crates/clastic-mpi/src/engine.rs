@@ -40,6 +40,8 @@ pub(crate) struct Channel {
 
 struct Message {
     id: u64,
+    /// Whether anyone may still ask for its outcome.
+    is_wanted: bool,
     channel: Channel,
     bytes: Bytes,
     /// The size of an element, for an error.
@@ -61,6 +63,9 @@ pub(crate) fn abort(world: &impl Communicator, why: impl Display) -> ! {
 
 impl Engine {
     pub fn new(world: SimpleCommunicator, queue: &Queue) -> Result<Self> {
+        // No call's status is looked at, and a duplicate inherits a handler that may return.
+        // SAFETY: the communicator is live.
+        unsafe { ffi::MPI_Comm_set_errhandler(world.as_raw(), ffi::RSMPI_ERRORS_ARE_FATAL) };
         Ok(Self {
             world,
             pieces: Pieces::new(queue)?,
@@ -79,6 +84,7 @@ impl Engine {
         self.started += 1;
         self.active.push(Message {
             id: self.started,
+            is_wanted: true,
             channel,
             total: channel.is_outgoing.then_some(bytes.len()),
             bytes,
@@ -94,6 +100,14 @@ impl Engine {
 
     pub fn has_ended(&self, id: u64) -> bool {
         self.ended.contains_key(&id)
+    }
+
+    /// Keeps no outcome for the message, which moves on.
+    pub fn abandon(&mut self, id: u64) {
+        self.ended.remove(&id);
+        if let Ok(at) = self.active.binary_search_by_key(&id, |message| message.id) {
+            self.active[at].is_wanted = false;
+        }
     }
 
     pub fn wait(&mut self, id: u64) -> Result<()> {
@@ -128,7 +142,9 @@ impl Engine {
             if message.done < message.count() {
                 return busy.insert(message.channel);
             }
-            self.ended.insert(message.id, message.outcome());
+            if message.is_wanted {
+                self.ended.insert(message.id, message.outcome());
+            }
             false
         });
     }
@@ -182,7 +198,7 @@ impl Message {
     }
 
     fn receive(&mut self, world: &SimpleCommunicator, pieces: &mut Pieces) -> Result<()> {
-        while self.may_begin() {
+        while self.may_begin() && !pieces.is_backed_up()? {
             let (piece, Channel { peer, tag, .. }) = (pieces.take()?, self.channel);
             let room = piece.len() as i32;
             // SAFETY: the piece has so many bytes.

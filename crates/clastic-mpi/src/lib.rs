@@ -3,6 +3,7 @@
 mod collectives;
 mod engine;
 mod messages;
+mod operation;
 mod pieces;
 mod ranks;
 

@@ -18,6 +18,22 @@ fn user_tag(tag: u32) -> Result<i32> {
 /// A message that has passed its checks.
 pub(crate) struct Checked(Channel, Bytes, usize);
 
+/// The claim on a started message's outcome.
+#[derive(Debug)]
+pub(crate) struct Started<'a>(&'a Ranks, u64);
+
+impl Started<'_> {
+    pub fn wait(self) -> Result<()> {
+        self.0.engine.borrow_mut().wait(self.1)
+    }
+}
+
+impl Drop for Started<'_> {
+    fn drop(&mut self) {
+        self.0.engine.borrow_mut().abandon(self.1);
+    }
+}
+
 impl Ranks {
     pub(crate) fn check<V: AsView>(
         &self,
@@ -33,19 +49,22 @@ impl Ranks {
         };
         Ok(Checked(
             channel,
-            Bytes::of(view, self.queue())?,
+            Bytes::of(view, self.queue(), !is_outgoing)?,
             size_of::<V::Element>(),
         ))
     }
 
-    fn start(&self, Checked(channel, bytes, element): Checked) -> u64 {
-        self.engine.borrow_mut().start(channel, bytes, element)
+    pub(crate) fn start(&self, Checked(channel, bytes, element): Checked) -> Started<'_> {
+        Started(
+            self,
+            self.engine.borrow_mut().start(channel, bytes, element),
+        )
     }
 
     /// Moves them all at once, and gives the first error when all have ended.
     pub(crate) fn complete(&self, messages: impl IntoIterator<Item = Checked>) -> Result<()> {
-        let ids = Vec::from_iter(messages.into_iter().map(|message| self.start(message)));
-        let outcomes = Vec::from_iter(ids.iter().map(|&id| self.engine.borrow_mut().wait(id)));
+        let started = Vec::from_iter(messages.into_iter().map(|message| self.start(message)));
+        let outcomes = Vec::from_iter(started.into_iter().map(Started::wait));
         outcomes.into_iter().collect()
     }
 
@@ -83,8 +102,9 @@ impl Ranks {
         to: usize,
         tag: u32,
     ) -> Pending<'_, T> {
-        let id = user_tag(tag).and_then(|tag| Ok(self.start(self.check(&data, true, to, tag)?)));
-        Pending(self, data, id)
+        let started =
+            user_tag(tag).and_then(|tag| Ok(self.start(self.check(&data, true, to, tag)?)));
+        Pending(self, data, started)
     }
 
     /// Starts to [`receive`](Self::receive) into a buffer, which the result gives back.
@@ -94,8 +114,9 @@ impl Ranks {
         from: usize,
         tag: u32,
     ) -> Pending<'_, T> {
-        let id = user_tag(tag).and_then(|tag| Ok(self.start(self.check(&room, false, from, tag)?)));
-        Pending(self, room, id)
+        let started =
+            user_tag(tag).and_then(|tag| Ok(self.start(self.check(&room, false, from, tag)?)));
+        Pending(self, room, started)
     }
 }
 
@@ -105,14 +126,14 @@ impl Ranks {
 /// before the message has been waited for: its commands would fall between the message's pieces.
 #[derive(Debug)]
 #[must_use = "a message is sure to move only while something waits"]
-pub struct Pending<'a, T: DeviceCopy>(&'a Ranks, Buffer<T>, Result<u64>);
+pub struct Pending<'a, T: DeviceCopy>(&'a Ranks, Buffer<T>, Result<Started<'a>>);
 
 impl<T: DeviceCopy> Pending<'_, T> {
     /// Moves the messages that are under way, and says whether [`wait`](Self::wait) would return at once.
     pub fn is_complete(&self) -> bool {
         let engine = &mut *self.0.engine.borrow_mut();
         engine.advance();
-        self.2.as_ref().ok().is_none_or(|&id| engine.has_ended(id))
+        self.2.as_ref().ok().is_none_or(|it| engine.has_ended(it.1))
     }
 
     /// Waits for the message, and gives the buffer back.
@@ -123,7 +144,6 @@ impl<T: DeviceCopy> Pending<'_, T> {
 
     /// As [`wait`](Self::wait), and gives the buffer back after an error too.
     pub fn wait_and_keep(self) -> (Buffer<T>, Result<()>) {
-        let Self(ranks, buffer, id) = self;
-        (buffer, id.and_then(|id| ranks.engine.borrow_mut().wait(id)))
+        (self.1, self.2.and_then(Started::wait))
     }
 }

@@ -5,6 +5,7 @@ use std::ffi::c_void;
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::Range;
 
+use clastic_core::internal::Mode;
 use clastic_core::{AsView, Buffer, Pinned, Queue, Result, Transfer, Untyped};
 use mpi::ffi;
 
@@ -24,11 +25,15 @@ pub(crate) struct Bytes {
 }
 
 impl Bytes {
-    pub fn of(view: &impl AsView, queue: &Queue) -> Result<Self> {
+    /// Refuses now what its transfers would, since an error of theirs ends the job.
+    pub fn of(view: &impl AsView, queue: &Queue, is_written: bool) -> Result<Self> {
         let region = view.as_view().region();
         region
             .allocation
             .check_usable_in(queue.context().shared())?;
+        region
+            .allocation
+            .check_maps(if is_written { Mode::Write } else { Mode::Read })?;
         Ok(Self {
             whole: Buffer::around(region.allocation.clone(), region.allocation.bytes()),
             range: region.range(),
@@ -93,14 +98,19 @@ impl Pieces {
         if let Some(spare) = self.spares.pop() {
             return Ok(spare);
         }
-        if let Some(landed) = first_if_complete(&mut self.landing)? {
-            return Ok(landed);
+        let landed = first_if_complete(&mut self.landing)?;
+        landed.map_or_else(|| Pinned::zeros(&self.reads, HEADER + PIECE), Ok)
+    }
+
+    /// Whether so many writes are waiting for the device that nothing more should be received.
+    pub fn is_backed_up(&mut self) -> Result<bool> {
+        while self.landing.len() >= 2 * DEPTH {
+            match first_if_complete(&mut self.landing)? {
+                Some(piece) => self.spares.push(piece),
+                None => return Ok(true),
+            }
         }
-        let is_backed_up = self.landing.len() >= 2 * DEPTH;
-        match is_backed_up.then(|| self.landing.pop_front()).flatten() {
-            Some(oldest) => oldest.wait(),
-            None => Pinned::zeros(&self.reads, HEADER + PIECE),
-        }
+        Ok(false)
     }
 
     pub fn put(&mut self, piece: Piece) {

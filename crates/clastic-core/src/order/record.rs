@@ -113,7 +113,7 @@ impl Record {
     }
 
     /// Whether a map stands in the way of `touch`.
-    pub(super) fn refuses(&self, touch: &Touch<'_>) -> bool {
+    pub(crate) fn refuses(&self, touch: &Touch<'_>) -> bool {
         self.maps.iter().any(|(range, write)| match touch.mode {
             Mode::Unmap { .. } => false,
             Mode::Map { write: also } => (*write || also) && overlap(range, &touch.range),

@@ -1,8 +1,12 @@
 //! Each test starts itself again under `mpirun`, on this machine alone.
 
+mod collectives;
+
 use std::process::{Command, Output};
+use std::time::{Duration, Instant};
 use std::{env, mem, thread};
 
+use clastic::UserEvent;
 use clastic::prelude::*;
 use clastic_mpi::Ranks;
 use mpi::collective::SystemOperation;
@@ -152,23 +156,42 @@ fn a_message_that_its_sender_never_waits_for_arrives() {
 }
 
 #[test]
-fn collectives_agree_with_the_host() {
-    passes(3, |ranks| {
-        let queue = ranks.queue();
-        for len in [0, 5, 5 * PIECE + 1] {
-            let (mut x, mut all) = (
-                own(ranks, len)?,
-                queue.scratch(if ranks.rank() == 2 { 3 * len } else { 0 })?,
-            );
-            ranks.gather(&x, &mut all, 2)?;
-            let parts = [0, 1, 2].map(|rank| values(rank, len));
-            assert!(ranks.rank() != 2 || queue.read_vec(&all)? == parts.concat());
-            ranks.all_reduce(&mut x, SystemOperation::sum())?;
-            assert!(queue.read_vec(&x)? == Vec::from_iter(parts[1].iter().map(|it| 3 * it)));
-            let mut x = own(ranks, len)?;
-            ranks.broadcast(&mut x, 1)?;
-            assert!(queue.read_vec(&x)? == parts[1]);
+fn a_pending_message_does_not_wait_for_the_device() {
+    passes(2, |ranks| {
+        let (queue, len) = (ranks.queue(), 20 * PIECE);
+        let mut x = own(ranks, len)?;
+        if ranks.rank() == 0 {
+            return ranks.send(&x, 1, 0);
         }
+        let gate = UserEvent::new(queue.context())?;
+        queue.wait_for(gate.event())?;
+        queue.fill(&mut x, 0)?;
+        let (pending, start) = (ranks.start_receive(x, 0, 0), Instant::now());
+        while start.elapsed() < Duration::from_secs(1) {
+            assert!(!pending.is_complete());
+        }
+        gate.complete()?;
+        assert!(queue.read_vec(&pending.wait()?)? == values(0, len));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_mapped_buffer_is_an_error_and_not_the_end() {
+    passes(2, |ranks| {
+        let (rank, mut x) = (ranks.rank(), own(ranks, 8)?);
+        let (first, mut second) = x.split_at_mut(4)?;
+        let map = (rank == 0).then(|| ranks.queue().map(&first)).transpose()?;
+        assert_says(
+            ranks.all_reduce(&mut second, SystemOperation::sum()),
+            ["is mapped", "another rank's arguments"][rank],
+        );
+        if rank == 0 {
+            assert_says(ranks.receive(&mut second, 1, 0), "is mapped");
+        }
+        ranks.broadcast(&mut second, 0)?;
+        drop(map);
+        assert_eq!(ranks.queue().read_vec(&second)?, [4, 5, 6, 7]);
         Ok(())
     });
 }
