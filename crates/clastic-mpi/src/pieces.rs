@@ -10,7 +10,7 @@ use clastic_core::{AsView, Buffer, Pinned, Queue, Result, Transfer, Untyped};
 use mpi::ffi;
 
 /// The data in one piece: enough to hide the calls that move it, and little enough to stay in a cache meanwhile.
-const PIECE: usize = 512 << 10;
+const PIECE: usize = 1 << 20;
 /// Before the data, each piece of a message says how many bytes the whole has.
 pub(crate) const HEADER: usize = 64;
 /// The pieces that one message has under way.

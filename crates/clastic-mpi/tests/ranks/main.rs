@@ -20,7 +20,7 @@ mod gpu {
 }
 
 /// The elements in a piece.
-const PIECE: usize = 1 << 17;
+const PIECE: usize = 1 << 18;
 
 /// In the test itself, gives what the job printed and how it ended. In a rank, does the `work`.
 fn job(
