@@ -20,7 +20,7 @@ pub struct Quirks {
     pub(crate) fills_count_in_ints: bool,
     /// It frees pinned memory only after all work, under a lock that some of that work needs.
     pub(crate) frees_pinned_memory_under_its_lock: bool,
-    /// It repeats loads across barriers, and miscompiles what follows a barrier in a branch.
+    /// It repeats loads and loses swapped values across barriers, and miscompiles what follows a barrier in a branch.
     pub has_fragile_barriers: bool,
     /// Its sub-groups can be held at 32 items, and shuffle and vote in OpenCL C 1.2.
     pub holds_sub_groups: bool,

@@ -9,5 +9,6 @@ mod harness;
 mod launches;
 mod locals;
 mod long_sums;
+mod rotation;
 mod words;
 mod writes;

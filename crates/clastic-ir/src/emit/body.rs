@@ -277,6 +277,7 @@ impl Emitter<'_> {
         for (&param, &arg) in params.iter().zip(args).filter(|(param, arg)| param != arg) {
             let (name, mut value) = (self.name(param), self.operand_as(arg, self.held_as(param)));
             if params.contains(&arg) {
+                value = self.opaque(value, self.held_as(param));
                 self.code.line(format!("{}_next;", self.declaration(param)));
                 saves.push(format!("{name}_next = {value}"));
                 value = format!("{name}_next");

@@ -42,7 +42,7 @@ impl Emitter<'_> {
             }
             Op::Read(param, field) => {
                 let place = self.own(param, field);
-                self.loaded_once(place, node.ty)
+                self.opaque(place, node.ty)
             }
             Op::Write(param, field) => format!("{} = {last};", self.own(param, field)),
             Op::Contribute(param, field) => self.contribution(param, field, &last),
@@ -55,7 +55,7 @@ impl Emitter<'_> {
                 if matches!(memory, Memory::Array(_)) || self.module.is_row(memory) =>
             {
                 let place = self.element(inst);
-                self.loaded_once(place, node.ty)
+                self.opaque(place, node.ty)
             }
             Op::Load(..) => self.element(inst),
             Op::Store(..) => format!("{} = {last};", self.element(inst)),

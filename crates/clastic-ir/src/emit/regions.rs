@@ -1,9 +1,10 @@
 //! Keeps PoCL from miscompiling the code between barriers, which it runs as a loop over a group's items.
 //!
 //! Where a path with a barrier joins one without, it can send every item the way of the first at a branch just before;
-//! a barrier at the end of the path stops that. PoCL 7 has two more faults. At such a join it can lose what the first
-//! item did; a barrier at the join, and one where the paths part, stop that. And to save keeping a value across a
-//! barrier it computes it again, and repeats a load although the memory may have changed; a call stops that.
+//! a barrier at the end of the path stops that. PoCL 7 has three more faults. At such a join it can lose what the first
+//! item did; a barrier at the join, and one where the paths part, stop that. To save keeping a value across a
+//! barrier it computes it again, and repeats a load although the memory may have changed. And it loses a value
+//! that one of a loop's variables hands to another. A call stops both.
 
 use std::collections::HashSet;
 
@@ -102,8 +103,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// The value of `place`, which the kernel may write later.
-    pub(super) fn loaded_once(&self, place: String, ty: Type) -> String {
+    /// The value of `place`, which the kernel may write later, in a form that the driver takes for a new one.
+    pub(super) fn opaque(&self, place: String, ty: Type) -> String {
         if !self.has_fragile_barriers() {
             return place;
         }

@@ -118,6 +118,12 @@ impl Loop<'_> {
         source.open("while (round < rounds)");
         source.line("round++;");
         self.rolled(&mut source);
+        if target.has_fragile_barriers && items > 1 {
+            // Adding an opaque zero keeps the driver from losing a pointer that a swap has handed on.
+            for memory in (0..self.changes.len()).filter(|&it| self.changes[it]) {
+                source.line(format!("m{memory} += values.rounds >> 56;"));
+            }
+        }
         source.close();
         self.crew.leave(&mut source);
         source.close();
