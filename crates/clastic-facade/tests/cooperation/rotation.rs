@@ -18,10 +18,10 @@ mod gpu {
 
     fn swapped(mut a: u32, mut b: u32, x: &[u32]) -> u32 {
         let mut sum = x[index()];
-        for round in 0..x[0] as usize {
+        for round in 0..x[0] {
             sum = opposite(sum) * 3 + a;
             mem::swap(&mut a, &mut b);
-            if group::any(x[round] == 1000) {
+            if group::any(x[round as usize] == 1000) {
                 break;
             }
         }
