@@ -221,12 +221,7 @@ impl Allocation {
 
     /// Refuses memory whose maps would stop a command that uses it so.
     pub fn check_maps(&self, mode: Mode) -> Result<()> {
-        match self.record().refuses(&self.touch(0..self.bytes, mode)) {
-            true => Err(Error::Mapped {
-                object: self.to_string(),
-            }),
-            false => Ok(()),
-        }
+        self.record().check_maps(&self.touch(0..self.bytes, mode))
     }
 
     /// Refuses a buffer whose flags keep kernels or the host from reading or writing it.

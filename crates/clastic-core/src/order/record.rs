@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{Mode, Stream, Touch};
 use crate::event::{Timeline, Watches};
-use crate::{Event, Result};
+use crate::{Error, Event, Result};
 
 /// How many commands keep real events after an allocation has crossed queues. A marker waits for everything before
 /// it, so only real events let a double-buffered upload overlap a kernel; but each costs a third of a launch.
@@ -112,13 +112,19 @@ impl Record {
         !self.maps.is_empty()
     }
 
-    /// Whether a map stands in the way of `touch`.
-    pub(crate) fn refuses(&self, touch: &Touch<'_>) -> bool {
-        self.maps.iter().any(|(range, write)| match touch.mode {
+    /// Fails if a map stands in the way of `touch`.
+    pub(crate) fn check_maps(&self, touch: &Touch<'_>) -> Result<()> {
+        let is_refused = self.maps.iter().any(|(range, write)| match touch.mode {
             Mode::Unmap { .. } => false,
             Mode::Map { write: also } => (*write || also) && overlap(range, &touch.range),
             mode => *write || mode.writes(),
-        })
+        });
+        if is_refused {
+            return Err(Error::Mapped {
+                object: touch.memory.to_string(),
+            });
+        }
+        Ok(())
     }
 
     /// Whether a command has to follow the readers too. PoCL finds a map by its address, so an unmap that overtook

@@ -199,11 +199,9 @@ impl Stream {
             } = touches[0];
             memory.check_usable_in(self.context())?;
             let mut record = tracked.record.lock();
-            if touches.iter().any(|touch| record.refuses(touch)) {
-                return Err(Error::Mapped {
-                    object: memory.to_string(),
-                });
-            }
+            touches
+                .iter()
+                .try_for_each(|touch| record.check_maps(touch))?;
             record.leave(&tracked.home);
             record.reserve = None;
             held.push(Held {
