@@ -24,8 +24,8 @@ pub(crate) struct Engine {
     pub pieces: Pieces,
     /// In the order of their calls.
     active: Vec<Message>,
-    /// The outcomes that nobody has asked for yet.
-    ended: HashMap<u64, Result<()>>,
+    /// The messages that someone may still ask about, each with its outcome once it has ended.
+    outcomes: HashMap<u64, Option<Result<()>>>,
     started: u64,
     /// How long a wait keeps its core. A CPU's driver needs that at once.
     spins_for: Duration,
@@ -40,8 +40,6 @@ pub(crate) struct Channel {
 
 struct Message {
     id: u64,
-    /// Whether anyone may still ask for its outcome.
-    is_wanted: bool,
     channel: Channel,
     bytes: Bytes,
     /// The size of an element, for an error.
@@ -70,7 +68,7 @@ impl Engine {
             world,
             pieces: Pieces::new(queue)?,
             active: Vec::new(),
-            ended: HashMap::new(),
+            outcomes: HashMap::new(),
             started: 0,
             spins_for: match queue.device().device_type()?.contains(DeviceType::CPU) {
                 true => Duration::ZERO,
@@ -82,9 +80,9 @@ impl Engine {
     /// Gives the id to wait for.
     pub fn start(&mut self, channel: Channel, bytes: Bytes, element: usize) -> u64 {
         self.started += 1;
+        self.outcomes.insert(self.started, None);
         self.active.push(Message {
             id: self.started,
-            is_wanted: true,
             channel,
             total: channel.is_outgoing.then_some(bytes.len()),
             bytes,
@@ -99,19 +97,16 @@ impl Engine {
     }
 
     pub fn has_ended(&self, id: u64) -> bool {
-        self.ended.contains_key(&id)
+        self.outcomes[&id].is_some()
     }
 
     /// Keeps no outcome for the message, which moves on.
     pub fn abandon(&mut self, id: u64) {
-        self.ended.remove(&id);
-        if let Ok(at) = self.active.binary_search_by_key(&id, |message| message.id) {
-            self.active[at].is_wanted = false;
-        }
+        self.outcomes.remove(&id);
     }
 
     pub fn wait(&mut self, id: u64) -> Result<()> {
-        self.until(|engine| Ok(engine.ended.remove(&id)))
+        self.until(|engine| Ok(engine.outcomes.get_mut(&id).and_then(Option::take)))
     }
 
     /// Moves the messages until `poll` gives something.
@@ -142,8 +137,8 @@ impl Engine {
             if message.done < message.count() {
                 return busy.insert(message.channel);
             }
-            if message.is_wanted {
-                self.ended.insert(message.id, message.outcome());
+            if let Some(outcome) = self.outcomes.get_mut(&message.id) {
+                *outcome = Some(message.outcome());
             }
             false
         });
